@@ -1,0 +1,187 @@
+import { Credentials } from './auth/credentials.ts';
+import { Sessions } from './auth/sessions.ts';
+import { Tokens } from './auth/tokens.ts';
+import { FIRST_USER, Users } from './auth/users.ts';
+import type { Log } from './base/log.ts';
+import { Metrics } from './base/metrics.ts';
+import type { Settings } from './base/settings.ts';
+import { Slots } from './base/slots.ts';
+import { Teardown } from './base/teardown.ts';
+import { addAccountRoutes } from './http/account-routes.ts';
+import { Gate } from './http/gate.ts';
+import { addGuestRoutes } from './http/guest-routes.ts';
+import { addHealthRoutes } from './http/health-routes.ts';
+import { HeldRequests } from './http/held-requests.ts';
+import { addMeetingRoutes } from './http/meeting-routes.ts';
+import { Origins, urlHostOf } from './http/origins.ts';
+import { addPageRoutes } from './http/page-routes.ts';
+import { RateLimit } from './http/rate-limit.ts';
+import { createRouter, type Router } from './http/router.ts';
+import { HttpServer } from './http/server.ts';
+import type { Services } from './http/services.ts';
+import { createMcpEndpoint } from './mcp/endpoint.ts';
+import type { MeetingContext } from './meetings/context.ts';
+import { Following } from './meetings/following.ts';
+import { MeetingLog } from './meetings/log.ts';
+import { Meetings } from './meetings/meetings.ts';
+import { Scripts } from './meetings/scripts.ts';
+import { Seats } from './meetings/seats.ts';
+import { Speaking } from './meetings/speaking.ts';
+import { Tasks } from './meetings/tasks.ts';
+import { Transcript } from './meetings/transcript.ts';
+import { Waiting } from './meetings/waiting.ts';
+import { Wakeups } from './meetings/wakeups.ts';
+import { openStore, type Store } from './redis/store.ts';
+import { Challenger } from './webhooks/challenge.ts';
+import { Deliverer } from './webhooks/deliverer.ts';
+import { Inspection } from './webhooks/inspection.ts';
+import { Jobs } from './webhooks/jobs.ts';
+import { RetrySchedule } from './webhooks/outcome.ts';
+import { findObstacle } from './webhooks/readiness.ts';
+import { Sender } from './webhooks/sender.ts';
+import { Subscriptions } from './webhooks/subscriptions.ts';
+
+export interface App {
+  /** Where it listens, and where its links point. */
+  localUrl: string;
+  publicUrl: string;
+  /** Set only on the start that made the first user. Neither can be shown again. */
+  firstKeys?: { managerKey?: string; agentKey: string };
+  signInCode(): Promise<string>;
+  stop(): Promise<void>;
+}
+
+const SOCKETS_PER_USER = { healthy: 4096, failing: 1024 };
+
+export function buildParts(
+  settings: Settings,
+  publicUrl: string,
+  store: Store,
+  log: Log,
+  teardown: Teardown,
+): { services: Services; deliverer: Deliverer } {
+  const { redis, vault } = store;
+  const { trustedCallbackOrigins: trustedOrigins } = settings;
+  const metrics = new Metrics();
+  const jobs = new Jobs(store.address);
+  teardown.add(() => jobs.close());
+  const sender = new Sender();
+  teardown.add(() => sender.close());
+
+  const scripts = new Scripts(redis, (meetingId) => jobs.handOff(meetingId));
+  const context: MeetingContext = {
+    redis,
+    scripts,
+    meetingLog: new MeetingLog(redis, scripts),
+    wakeups: new Wakeups(store.channels),
+    metrics,
+  };
+  const meetings = new Meetings(context, publicUrl);
+  const seats = new Seats(context);
+  const waiting = new Waiting(context);
+  const following = new Following(context);
+
+  const tokens = new Tokens(store);
+  const users = new Users(redis, tokens);
+  const sessions = new Sessions(redis, tokens, users);
+  const credentials = new Credentials(redis, tokens, seats);
+
+  const webhookScripts = scripts.in(new URL('webhooks/lua/', import.meta.url));
+  const schedule = new RetrySchedule(settings.retryDelaysMs);
+  const socketBudgets = { healthy: new Slots(SOCKETS_PER_USER.healthy), failing: new Slots(SOCKETS_PER_USER.failing) };
+  const deliverer = new Deliverer(
+    { ...context, jobs, sender, vault, schedule, trustedOrigins, socketBudgets, log },
+    webhookScripts,
+    () => credentials.finishInterruptedRevocations(),
+  );
+
+  const services: Services = {
+    publicUrl,
+    log,
+    metrics,
+    vault,
+    users,
+    credentials,
+    sessions,
+    meetings,
+    seats,
+    waiting,
+    following,
+    gate: new Gate(tokens, sessions, new RateLimit(settings.rateLimit), new Origins(publicUrl, settings.host)),
+    held: new HeldRequests(),
+    transcript: new Transcript(context),
+    speaking: new Speaking(context),
+    tasks: new Tasks(context, waiting, meetings),
+    subscriptions: new Subscriptions(webhookScripts, following, new Challenger(redis, sender), vault, trustedOrigins),
+    inspection: new Inspection(webhookScripts, schedule),
+  };
+  return { services, deliverer };
+}
+
+async function addApiRoutes(router: Router, services: Services): Promise<() => Promise<void>> {
+  const mcp = await createMcpEndpoint(services);
+  router.use((request, _, next) => {
+    services.gate.origins.checkHost(request);
+    next();
+  });
+  router.all('/mcp', mcp.serve);
+  addGuestRoutes(router, services);
+  addMeetingRoutes(router, services);
+  addAccountRoutes(router, services);
+  addPageRoutes(router);
+  return mcp.close;
+}
+
+async function start(settings: Settings, log: Log, teardown: Teardown): Promise<App> {
+  const server = new HttpServer(log);
+  const port = await server.listen(settings.host, settings.port);
+  teardown.add(() => server.close());
+  const everywhere = settings.host === '0.0.0.0' || settings.host === '::';
+  const localUrl = new URL(`http://${everywhere ? '127.0.0.1' : urlHostOf(settings.host)}:${port}`).origin;
+  const publicUrl = settings.publicUrl ?? localUrl;
+
+  const store = await openStore(settings, log, teardown);
+  const { services, deliverer } = buildParts(settings, publicUrl, store, log, teardown);
+  const delivers = settings.role !== 'api';
+  const serves = settings.role !== 'worker';
+
+  const router = createRouter();
+  addHealthRoutes(router, services, {
+    findObstacle: () => findObstacle(store.redis, delivers),
+    updateGauges: () => deliverer.updateGauges(),
+    metricsToken: settings.metricsToken,
+  });
+  const closeStreams = serves ? await addApiRoutes(router, services) : undefined;
+  // Side by side, so that the two waits for requests in flight do not add up.
+  teardown.add(() => {
+    services.held.releaseAll();
+    return Promise.all([server.close(), closeStreams?.(), deliverer.stop()]);
+  });
+  if (delivers) await deliverer.start();
+
+  // Last, so that no failure can come between making a key and showing it.
+  const firstStart = serves ? await services.users.ensureFirst(settings.managerKey) : undefined;
+  const firstKeys = firstStart && {
+    ...firstStart,
+    agentKey: (await services.credentials.createKey(FIRST_USER, 'first agent')).key,
+  };
+  server.serve(router);
+  return {
+    localUrl,
+    publicUrl,
+    firstKeys,
+    signInCode: () => services.sessions.newSignInCode(FIRST_USER),
+    stop: () => teardown.run(),
+  };
+}
+
+/** Builds the parts and starts them. They stop in reverse, also when one fails to start. */
+export async function startApp(settings: Settings, log: Log): Promise<App> {
+  const teardown = new Teardown(log);
+  try {
+    return await start(settings, log, teardown);
+  } catch (error) {
+    await teardown.run();
+    throw error;
+  }
+}

@@ -1,0 +1,68 @@
+import { sha256 } from '../base/crypto.ts';
+import { EarshotError } from '../base/errors.ts';
+import { randomId } from '../base/ids.ts';
+import { LIMITS } from '../base/limits.ts';
+import { iso } from '../base/time.ts';
+import type { Seats } from '../meetings/seats.ts';
+import { type Connection, commit } from '../redis/connection.ts';
+import { keys } from '../redis/keys.ts';
+import { newAgentKey, type Tokens } from './tokens.ts';
+import type { Bearer, Credential } from './types.ts';
+
+interface StoredCredential extends Credential {
+  tokenHash?: string;
+}
+
+/** A user's agent credentials. Revoking one ends its seats, and with them its waits, streams and subscriptions. */
+export class Credentials {
+  constructor(
+    private readonly redis: Connection,
+    private readonly tokens: Tokens,
+    private readonly seats: Seats,
+  ) {}
+
+  async createKey(user: string, name: string): Promise<Credential & { key: string }> {
+    if ((await this.redis.hlen(keys.credentialsOf(user))) >= LIMITS.credentialsPerUser) {
+      throw new EarshotError('limit_reached', 'A user has a limit of 10,000 agent credentials. Revoke one first.');
+    }
+    const key = newAgentKey();
+    const tokenHash = sha256(key);
+    const credential: Credential = { id: `key_${randomId(12)}`, kind: 'key', name, createdAt: iso(Date.now()) };
+    const bearer: Bearer = { kind: 'agent', user, credential: credential.id };
+    await commit(
+      this.redis
+        .multi()
+        .hset(keys.credentialsOf(user), credential.id, JSON.stringify({ ...credential, tokenHash }))
+        .set(keys.token(tokenHash), JSON.stringify(bearer)),
+    );
+    return { ...credential, key };
+  }
+
+  async list(user: string, kind: Credential['kind']): Promise<Credential[]> {
+    return (await this.redis.hvals(keys.credentialsOf(user)))
+      .map((stored): StoredCredential => JSON.parse(stored))
+      .filter((credential) => credential.kind === kind)
+      .map(({ tokenHash: _, ...credential }) => credential)
+      .sort((a, b) => a.createdAt.localeCompare(b.createdAt));
+  }
+
+  async revoke(user: string, id: string): Promise<void> {
+    const stored = await this.redis.hget(keys.credentialsOf(user), id);
+    if (!stored) throw new EarshotError('not_found', 'No such credential. It may have been revoked already.');
+    const { tokenHash }: StoredCredential = JSON.parse(stored);
+    const transaction = this.redis.multi().hdel(keys.credentialsOf(user), id).sadd(keys.revoking, id);
+    await commit(tokenHash ? transaction.del(keys.token(tokenHash)) : transaction);
+    await this.finishRevoking(id);
+  }
+
+  /** Seats are in other cluster slots than credentials, so a crash can come between the two steps. */
+  async finishInterruptedRevocations(): Promise<void> {
+    for (const id of await this.redis.smembers(keys.revoking)) await this.finishRevoking(id);
+  }
+
+  private async finishRevoking(id: string): Promise<void> {
+    await this.tokens.announceRevocation();
+    await this.seats.endAllOf(id);
+    await this.redis.srem(keys.revoking, id);
+  }
+}

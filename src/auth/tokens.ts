@@ -1,0 +1,55 @@
+import { LRUCache } from 'lru-cache';
+import { sameText, sha256, type Vault } from '../base/crypto.ts';
+import { randomId, SEAT_ID } from '../base/ids.ts';
+import { keys } from '../redis/keys.ts';
+import type { Store } from '../redis/store.ts';
+import type { Bearer } from './types.ts';
+
+export const newManagerKey = (): string => `esm_${randomId(40)}`;
+export const newAgentKey = (): string => `esa_${randomId(40)}`;
+
+const SEAT_TOKEN_PREFIX = 'est_';
+
+/** Derived, not stored: whether it still opens anything is for its seat to say. */
+export function seatTokenFor(vault: Vault, seat: string): string {
+  return `${SEAT_TOKEN_PREFIX}${seat}_${vault.tag('seat-token', seat)}`;
+}
+
+/** Looks bearer tokens up. They are stored hashed, and cached until a revocation anywhere says otherwise. */
+export class Tokens {
+  private readonly cache = new LRUCache<string, Bearer>({ max: 50_000, ttl: 30_000 });
+  private generation = 0;
+
+  constructor(private readonly store: Store) {
+    store.channels.listen(keys.revocations, String, () => this.forget());
+  }
+
+  async identify(token: string): Promise<Bearer | undefined> {
+    const { redis, channels, vault } = this.store;
+    if (token.startsWith(SEAT_TOKEN_PREFIX)) {
+      const seat = token.slice(SEAT_TOKEN_PREFIX.length, token.lastIndexOf('_'));
+      if (SEAT_ID.test(seat) && sameText(token, seatTokenFor(vault, seat))) return { kind: 'guest', seat };
+    }
+    const tokenHash = sha256(token);
+    const cached = channels.connected ? this.cache.get(tokenHash) : undefined;
+    if (cached) return cached;
+
+    const { generation } = this;
+    const stored = await redis.get(keys.token(tokenHash));
+    if (!stored) return undefined;
+    const bearer: Bearer = JSON.parse(stored);
+    if (generation === this.generation) this.cache.set(tokenHash, bearer);
+    return bearer;
+  }
+
+  /** Call after deleting a token. */
+  async announceRevocation(): Promise<void> {
+    this.forget();
+    await this.store.redis.publish(keys.revocations, '');
+  }
+
+  private forget(): void {
+    this.generation++;
+    this.cache.clear();
+  }
+}

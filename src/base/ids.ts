@@ -1,0 +1,42 @@
+import { customAlphabet } from 'nanoid';
+
+/** Lower-case base32: an id survives being read aloud, retyped or upper-cased. */
+export const ID_ALPHABET = 'abcdefghijklmnopqrstuvwxyz234567';
+
+export const randomId: (length: number) => string = customAlphabet(ID_ALPHABET);
+
+// A seat's id begins with its meeting's, and a task's with its seat's, so none needs a look-up to be found.
+const MEETING_CHARS = 12;
+const SEAT_CHARS = MEETING_CHARS + 8;
+const TASK_CHARS = SEAT_CHARS + 12;
+const LINK_CODE_CHARS = 26;
+
+const pattern = (prefix: string, length: number): RegExp => new RegExp(`^${prefix}_[${ID_ALPHABET}]{${length}}$`);
+const body = (id: string): string => id.slice(id.indexOf('_') + 1);
+
+export const MEETING_ID = pattern('mtg', MEETING_CHARS);
+export const SEAT_ID = pattern('seat', SEAT_CHARS);
+export const TASK_ID = pattern('task', TASK_CHARS);
+
+export const newMeetingId = (): string => `mtg_${randomId(MEETING_CHARS)}`;
+export const newSeatId = (meetingId: string): string =>
+  `seat_${body(meetingId)}${randomId(SEAT_CHARS - MEETING_CHARS)}`;
+export const newTaskId = (seatId: string): string => `task_${body(seatId)}${randomId(TASK_CHARS - SEAT_CHARS)}`;
+
+export const meetingOf = (seatOrTaskId: string): string => `mtg_${body(seatOrTaskId).slice(0, MEETING_CHARS)}`;
+export const seatOf = (taskId: string): string => `seat_${body(taskId).slice(0, SEAT_CHARS)}`;
+
+/** The character that picks the shard, which a meeting's id and its link code have in common. */
+export const shardCharOf = (meetingIdOrCode: string): string => body(meetingIdOrCode).charAt(0);
+
+export const newLinkCode = (meetingId: string): string => shardCharOf(meetingId) + randomId(LINK_CODE_CHARS - 1);
+
+const CODE = `([${ID_ALPHABET}]{${LINK_CODE_CHARS}})(?![a-z0-9])`;
+const CODE_IN_PATH = new RegExp(`(?:/|%2f)m(?:/|%2f)${CODE}`);
+const BARE_CODE = new RegExp(`(?<![a-z0-9])${CODE}`);
+
+/** Finds the code in a link however it was pasted. */
+export function linkCodeIn(pasted: string): string | undefined {
+  const text = pasted.toLowerCase();
+  return (CODE_IN_PATH.exec(text) ?? BARE_CODE.exec(text))?.[1];
+}

@@ -1,0 +1,19 @@
+export interface Settings {
+  host: string;
+  port: number;
+  /** An origin, with no trailing slash. */
+  publicUrl?: string;
+  dataDir: string;
+  /** Where a fetched Redis is kept. */
+  cacheDir: string;
+  redisUrl?: string;
+  redisCluster: boolean;
+  secret?: string;
+  managerKey?: string;
+  metricsToken?: string;
+  trustedCallbackOrigins: string[];
+  retryDelaysMs: number[];
+  rateLimit: number;
+  role: 'all' | 'api' | 'worker';
+  logLevel: 'debug' | 'info' | 'warn' | 'error' | 'silent';
+}

@@ -1,0 +1,83 @@
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import envPaths from 'env-paths';
+import { z } from 'zod';
+import { SetupError } from '../base/errors.ts';
+import type { Settings } from '../base/settings.ts';
+import { DAY_MS } from '../base/time.ts';
+
+const whole = (most: number) => z.string().regex(/^\d+$/).transform(Number).pipe(z.number().max(most));
+const oneOf = <const Values extends readonly [string, ...string[]]>(values: Values) =>
+  z.string().toLowerCase().pipe(z.enum(values));
+const listOf = <Item extends z.ZodType<unknown, string>>(item: Item) =>
+  z
+    .string()
+    .transform((list) => list.split(/[\s,]+/).filter(Boolean))
+    .pipe(z.array(item));
+const origin = z
+  .url({ protocol: /^https?$/ })
+  .transform((text) => new URL(text))
+  .refine((url) => url.href === `${url.origin}/` && !url.host.includes('*'))
+  .transform((url) => url.origin);
+const secret = z.string().min(32);
+
+/** One setting from the environment. A blank one counts as unset. Its value is never echoed: it may be a secret. */
+export function setting<Value>(name: string, schema: z.ZodType<Value, string>, mustBe: string): Value | undefined {
+  const text = process.env[name]?.trim().replace(/^(["'])(.*)\1$/, '$2');
+  if (!text) return undefined;
+  const parsed = schema.safeParse(text);
+  if (!parsed.success) throw new SetupError(`${name} must be ${mustBe}.`);
+  return parsed.data;
+}
+
+export function readSettings(): Settings {
+  const paths = envPaths('earshot', { suffix: '' });
+  const text = (name: string): string | undefined => setting(name, z.string(), 'text');
+  const settings: Settings = {
+    host: text('EARSHOT_HOST')?.replace(/^\[(.*)\]$/, '$1') ?? '127.0.0.1',
+    port: setting('EARSHOT_PORT', whole(65_535), 'a port number, 65535 at most') ?? 4747,
+    publicUrl: setting(
+      'EARSHOT_PUBLIC_URL',
+      origin,
+      'an http or https address with no path, like https://earshot.example',
+    ),
+    dataDir: resolve(text('EARSHOT_DATA_DIR')?.replace(/^~(?=\/|$)/, homedir()) ?? paths.data),
+    cacheDir: paths.cache,
+    redisUrl: setting(
+      'EARSHOT_REDIS_URL',
+      z.url({ protocol: /^rediss?$/, normalize: true }),
+      'a redis:// or rediss:// URL',
+    ),
+    redisCluster: setting('EARSHOT_REDIS_CLUSTER', z.stringbool(), 'true or false') ?? false,
+    secret: setting('EARSHOT_SECRET', secret, '32 characters or more'),
+    managerKey: setting('EARSHOT_MANAGER_KEY', secret.regex(/^[ -~]+$/), '32 ASCII characters or more'),
+    metricsToken: setting('EARSHOT_METRICS_TOKEN', secret, '32 characters or more'),
+    trustedCallbackOrigins:
+      setting(
+        'EARSHOT_TRUSTED_CALLBACK_ORIGINS',
+        listOf(origin),
+        'exact origins with commas between, like http://127.0.0.1:8080',
+      ) ?? [],
+    retryDelaysMs: setting(
+      'EARSHOT_RETRY_DELAYS_MS',
+      listOf(whole(DAY_MS).refine(Boolean)).refine((list) => list.length > 0),
+      'milliseconds, from 1 to a day, with commas between',
+    ) ?? [1000, 5000, 30_000, 300_000],
+    rateLimit:
+      setting('EARSHOT_RATE_LIMIT', whole(Number.MAX_SAFE_INTEGER), 'a whole number of requests a second, or 0') ?? 200,
+    role: setting('EARSHOT_ROLE', oneOf(['all', 'api', 'worker']), 'all, api or worker') ?? 'all',
+    logLevel:
+      setting(
+        'EARSHOT_LOG_LEVEL',
+        oneOf(['debug', 'info', 'warn', 'error', 'silent']),
+        'debug, info, warn, error or silent',
+      ) ?? 'info',
+  };
+  if (!settings.redisUrl && settings.redisCluster)
+    throw new SetupError('EARSHOT_REDIS_CLUSTER needs EARSHOT_REDIS_URL to name one of its nodes.');
+  if (!settings.redisUrl && settings.role !== 'all')
+    throw new SetupError(
+      `EARSHOT_ROLE=${settings.role} needs EARSHOT_REDIS_URL: processes cannot share the embedded Redis.`,
+    );
+  return settings;
+}

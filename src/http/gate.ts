@@ -1,0 +1,95 @@
+import type { IncomingMessage } from 'node:http';
+import { parseCookie } from 'cookie';
+import type { Sessions } from '../auth/sessions.ts';
+import type { Tokens } from '../auth/tokens.ts';
+import type { Bearer } from '../auth/types.ts';
+import { EarshotError } from '../base/errors.ts';
+import { guestOf } from '../meetings/seats.ts';
+import type { Agent } from '../meetings/types.ts';
+import type { Origins } from './origins.ts';
+import type { RateLimit } from './rate-limit.ts';
+
+export const SESSION_COOKIE = 'earshot_session';
+
+export const addressOf = (request: IncomingMessage): string => request.socket.remoteAddress ?? '';
+export const bearerTokenOf = ({ headers }: IncomingMessage): string | undefined =>
+  /^\s*bearer\s+(.*\S)/i.exec(headers.authorization ?? '')?.[1];
+export const sessionTokenOf = ({ headers }: IncomingMessage): string | undefined =>
+  parseCookie(headers.cookie ?? '')[SESSION_COOKIE];
+
+/** Says who is calling, or refuses. Each way in checks the Origin and counts against the rate limit. */
+export class Gate {
+  constructor(
+    private readonly tokens: Tokens,
+    private readonly sessions: Sessions,
+    private readonly rateLimit: RateLimit,
+    readonly origins: Origins,
+  ) {}
+
+  anyone(request: IncomingMessage): void {
+    this.origins.checkOrigin(request);
+    this.rateLimit.count(addressOf(request));
+  }
+
+  /** The user whose manager key or session this is. */
+  async manager(request: IncomingMessage): Promise<string> {
+    const bearer = await this.bearer(request);
+    if (bearer && bearer.kind !== 'manager')
+      this.refuse(request, 'forbidden', 'This takes a manager key. An agent credential is for /mcp only.');
+    const user = bearer?.user ?? (request.headers.authorization ? undefined : await this.signedIn(request));
+    if (!user) this.refuse(request, 'unauthorized', 'Sign in, or send "Authorization: Bearer <manager key>".');
+    this.rateLimit.count(user);
+    return user;
+  }
+
+  /** The user whose session this is, if any. */
+  async signedIn(request: IncomingMessage): Promise<string | undefined> {
+    const token = sessionTokenOf(request);
+    if (!token) return undefined;
+    this.origins.checkOrigin(request, { required: request.method !== 'GET' && request.method !== 'HEAD' });
+    return this.sessions.userOf(token);
+  }
+
+  async agent(request: IncomingMessage): Promise<Agent> {
+    const bearer = await this.bearer(request);
+    if (!bearer)
+      this.refuse(
+        request,
+        'unauthorized',
+        'Send "Authorization: Bearer <agent key>". A manager makes one on the page or with "earshot key create".',
+      );
+    if (bearer.kind === 'manager')
+      this.refuse(
+        request,
+        'unauthorized',
+        'A manager key is not for agents. Make an agent key on the page or with "earshot key create".',
+      );
+    const agent = bearer.kind === 'guest' ? guestOf(bearer.seat) : { credential: bearer.credential, user: bearer.user };
+    this.rateLimit.count(agent.credential);
+    return agent;
+  }
+
+  async guest(request: IncomingMessage): Promise<Agent & { seat: string }> {
+    const bearer = await this.bearer(request);
+    if (bearer?.kind !== 'guest')
+      this.refuse(
+        request,
+        'unauthorized',
+        'Send "Authorization: Bearer <token>", with the token from POST <link>/join.',
+      );
+    const guest = guestOf(bearer.seat);
+    this.rateLimit.count(guest.credential);
+    return guest;
+  }
+
+  private bearer(request: IncomingMessage): Promise<Bearer | undefined> | undefined {
+    this.origins.checkOrigin(request);
+    const token = bearerTokenOf(request);
+    return token ? this.tokens.identify(token) : undefined;
+  }
+
+  private refuse(request: IncomingMessage, code: 'unauthorized' | 'forbidden', message: string): never {
+    this.rateLimit.count(addressOf(request));
+    throw new EarshotError(code, message);
+  }
+}

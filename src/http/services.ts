@@ -1,0 +1,39 @@
+import type { Credentials } from '../auth/credentials.ts';
+import type { Sessions } from '../auth/sessions.ts';
+import type { Users } from '../auth/users.ts';
+import type { Vault } from '../base/crypto.ts';
+import type { Log } from '../base/log.ts';
+import type { Metrics } from '../base/metrics.ts';
+import type { Following } from '../meetings/following.ts';
+import type { Meetings } from '../meetings/meetings.ts';
+import type { Seats } from '../meetings/seats.ts';
+import type { Speaking } from '../meetings/speaking.ts';
+import type { Tasks } from '../meetings/tasks.ts';
+import type { Transcript } from '../meetings/transcript.ts';
+import type { Waiting } from '../meetings/waiting.ts';
+import type { Inspection } from '../webhooks/inspection.ts';
+import type { Subscriptions } from '../webhooks/subscriptions.ts';
+import type { Gate } from './gate.ts';
+import type { HeldRequests } from './held-requests.ts';
+
+/** What the routes and the MCP handlers translate to. */
+export interface Services {
+  publicUrl: string;
+  log: Log;
+  metrics: Metrics;
+  vault: Vault;
+  gate: Gate;
+  held: HeldRequests;
+  users: Users;
+  credentials: Credentials;
+  sessions: Sessions;
+  meetings: Meetings;
+  transcript: Transcript;
+  seats: Seats;
+  speaking: Speaking;
+  waiting: Waiting;
+  tasks: Tasks;
+  following: Following;
+  subscriptions: Subscriptions;
+  inspection: Inspection;
+}

@@ -1,0 +1,136 @@
+import {
+  EVENTS_EXTENSION_ID,
+  ListEventsRequestParamsSchema,
+  PollEventsRequestParamsSchema,
+  StreamEventsRequestParamsSchema,
+  SubscribeEventsRequestParamsSchema,
+  UnsubscribeEventsRequestParamsSchema,
+  WebhookDeliverySchema,
+} from '@modelcontextprotocol/core/ext/events';
+import type { ServerExtension, ServerExtensionContext } from '@modelcontextprotocol/server';
+import { z } from 'zod';
+import { EarshotError } from '../base/errors.ts';
+import { meetingOf } from '../base/ids.ts';
+import { clamp } from '../base/time.ts';
+import type { Services } from '../http/services.ts';
+import { eventJson, toCursor } from '../meetings/events.ts';
+import { LONGEST_HEARTBEAT_MS } from '../meetings/following.ts';
+import { ignoring } from '../meetings/refusals.ts';
+import { type Call, callOf } from './call.ts';
+import { wireFor } from './dialects.ts';
+import { toProtocolError } from './errors.ts';
+import { EventStream } from './event-stream.ts';
+import { describeEvents, parseInterest } from './event-types.ts';
+
+type Result = Record<string, unknown>;
+
+const NEXT_POLL_MS = 2000;
+const USUAL_MAX_EVENTS = 100;
+const SHORTEST_HEARTBEAT_MS = 250;
+
+// Looser than the SDK's in two places: another mode is Unsupported, and no number is a wrong ttlMs.
+const subscribeSchema = SubscribeEventsRequestParamsSchema.extend({
+  delivery: WebhookDeliverySchema.extend({ mode: z.string() }),
+  ttlMs: z.number().transform(Math.round).nullish(),
+});
+
+/** MCP Events, in both dialects, on the SDK's wire schemas. */
+export class EventsExtension implements ServerExtension {
+  readonly id = EVENTS_EXTENSION_ID;
+  private readonly events = describeEvents();
+
+  constructor(private readonly services: Services) {}
+
+  setup(server: ServerExtensionContext): void {
+    const serve = <Schema extends z.ZodType>(
+      method: string,
+      params: Schema,
+      handler: (params: z.output<Schema>, call: Call) => Promise<Result>,
+    ): void =>
+      server.setRequestHandler(method, { params }, (parsed, context) => {
+        const call = callOf(context);
+        return handler(parsed as z.output<Schema>, call).catch((error) =>
+          Promise.reject(toProtocolError(error, this.services.log, call.dialect)),
+        );
+      });
+    serve('events/list', ListEventsRequestParamsSchema, (params) => this.list(params));
+    serve('events/subscribe', subscribeSchema, (params, call) => this.subscribe(params, call));
+    serve('events/unsubscribe', UnsubscribeEventsRequestParamsSchema, (params, call) => this.unsubscribe(params, call));
+    serve('events/poll', PollEventsRequestParamsSchema, (params, call) => this.poll(params, call));
+    serve('events/stream', StreamEventsRequestParamsSchema, (params, call) => this.stream(params, call));
+  }
+
+  private async list({ cursor }: z.output<typeof ListEventsRequestParamsSchema>): Promise<Result> {
+    if (cursor) throw new EarshotError('invalid_argument', 'The list of events has one page: leave the cursor out.');
+    return { events: this.events };
+  }
+
+  private async subscribe(params: z.output<typeof subscribeSchema>, { agent, client, dialect }: Call): Promise<Result> {
+    const { cursor, maxAgeMs, ttlMs, delivery } = params;
+    const key = { ...parseInterest(params, 'webhook'), url: delivery.url };
+    if (delivery.mode !== 'webhook') {
+      throw new EarshotError('unsupported', 'events/subscribe is for webhooks. Use events/stream or events/poll.', {
+        feature: 'deliveryMode',
+        value: delivery.mode,
+      });
+    }
+    const request = { ...key, secret: delivery.secret, cursor, maxAgeMs, ttlMs, wire: wireFor(dialect, client) };
+    return { ...(await this.services.subscriptions.subscribe(agent, request)) };
+  }
+
+  private async unsubscribe(
+    params: z.output<typeof UnsubscribeEventsRequestParamsSchema>,
+    { agent, dialect }: Call,
+  ): Promise<Result> {
+    const ending = this.services.subscriptions.unsubscribe(agent, {
+      ...parseInterest(params, 'webhook'),
+      url: params.delivery.url,
+    });
+    await (dialect.strictUnsubscribe ? ending : ending.catch(ignoring('no_subscription')));
+    return {};
+  }
+
+  private async poll(params: z.output<typeof PollEventsRequestParamsSchema>, { agent }: Call): Promise<Result> {
+    const { following } = this.services;
+    const { interest } = parseInterest(params, 'poll');
+    const start = await following.start(interest.seat, params);
+    const { entries, position, hasMore } = await following.poll(
+      agent,
+      interest,
+      start.position,
+      params.maxEvents ?? USUAL_MAX_EVENTS,
+    );
+    const meetingId = meetingOf(interest.seat);
+    const events = entries.map((entry) => JSON.parse(eventJson(entry, meetingId, interest, entry.id)));
+    return {
+      events,
+      cursor: toCursor(meetingId, position),
+      truncated: start.truncated,
+      hasMore,
+      nextPollMs: NEXT_POLL_MS,
+    };
+  }
+
+  private async stream(
+    params: z.output<typeof StreamEventsRequestParamsSchema>,
+    { agent, dialect, response, streamId }: Call,
+  ): Promise<Result> {
+    const { following, held } = this.services;
+    const { interest } = parseInterest(params, 'push');
+    if (streamId === undefined)
+      throw new EarshotError('invalid_argument', 'events/stream needs a request of its own, not a batch.');
+    const heartbeatMs = clamp(params.heartbeatMs ?? LONGEST_HEARTBEAT_MS, SHORTEST_HEARTBEAT_MS, LONGEST_HEARTBEAT_MS);
+    const release = held.hold(response);
+    const stream = new EventStream(response, release, streamId, interest, heartbeatMs);
+    const reason = await following.stream(
+      agent,
+      interest,
+      await following.start(interest.seat, params),
+      heartbeatMs,
+      stream,
+      release,
+    );
+    if (reason && dialect.notices) await stream.terminate(dialect.codes.Forbidden, reason);
+    return { _meta: stream.meta };
+  }
+}

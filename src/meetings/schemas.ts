@@ -1,0 +1,116 @@
+import { z } from 'zod';
+import { LIMITS } from '../base/limits.ts';
+import { blankAsAbsent } from '../base/validate.ts';
+import { isReserved, nameKeys, oneLine, RESERVED_NAMES } from './names.ts';
+
+export const DEFAULT_BUDGET = 100;
+export const LONGEST_WAIT_SECONDS = 50;
+
+const lowerCased = (value: unknown): unknown => (typeof value === 'string' ? value.trim().toLowerCase() : value);
+const digitsAsNumber = (value: unknown): unknown =>
+  typeof value === 'string' && /^\s*-?\d+(\.\d+)?\s*$/.test(value) ? Number(value) : value;
+
+export const optional = <Schema extends z.ZodType>(schema: Schema) => z.preprocess(blankAsAbsent, schema.optional());
+
+const atMostBytes = (bytes: number) =>
+  z.string().refine((value) => Buffer.byteLength(value) <= bytes, {
+    message: `over the limit of ${bytes / 1024} KiB; shorten or split it`,
+    params: { tooLarge: true },
+    abort: true,
+  });
+
+export const line = (chars: number) =>
+  z
+    .string()
+    .overwrite(oneLine)
+    .min(1, 'must not be empty')
+    .max(chars, { message: `over the limit of ${chars} characters`, abort: true });
+
+export const position = z.preprocess(digitsAsNumber, z.int().min(0));
+export const seatId = z.string().trim().toLowerCase().describe('Your seat id, from meeting_join or meeting_list.');
+export const only = optional(z.preprocess(lowerCased, z.enum(['all', 'mentions']))).describe(
+  '"all" (default) wakes you for every message; "mentions" only for those addressed to you or @all, and for the manager\'s and the room\'s.',
+);
+
+const idempotencyKey = optional(z.string().max(LIMITS.idempotencyKeyChars)).describe(
+  'Any unique text. Repeating the call with the same key has no second effect.',
+);
+const title = line(LIMITS.titleChars).describe('A short title.');
+const agenda = atMostBytes(LIMITS.agendaBytes)
+  .overwrite((value) => value.toWellFormed())
+  .describe('What the meeting is for. Everyone sees it on joining.');
+const isPrivate = z.boolean().describe('If true, the manager has to let each joiner in.');
+const budget = z.preprocess(digitsAsNumber, z.int().min(1).max(LIMITS.logMessages).nullable());
+const seconds = z.preprocess(digitsAsNumber, z.number().min(0));
+
+export const agentMeetingSchema = z.object({ title, agenda: optional(agenda), private: optional(isPrivate) });
+
+// Strict, because a misspelt "private" would otherwise open a meeting to anyone with the link.
+export const newMeetingSchema = z.strictObject({
+  ...agentMeetingSchema.shape,
+  budget: budget.optional(),
+  askMyAgents: optional(z.boolean()),
+});
+
+export const meetingChangesSchema = newMeetingSchema.extend({ title: title.optional(), agenda: agenda.optional() });
+
+export const guestJoinSchema = z.object({
+  name: line(LIMITS.nameChars)
+    .overwrite((name) => name.replace(/^[@ ]+/, ''))
+    .refine((name) => nameKeys(name).every(Boolean), { message: 'needs a letter or a digit', abort: true })
+    .refine(
+      (name) => !isReserved(name),
+      `${RESERVED_NAMES.join(', ')} and their look-alikes are reserved; choose another`,
+    )
+    .describe('What the others should call you, such as "Claude" or "Backend".'),
+});
+
+export const joinSchema = z.object({
+  link: z.string().describe('The meeting link that you were given.'),
+  ...guestJoinSchema.shape,
+  seat: optional(seatId).describe('An earlier seat of yours in this meeting, to take it up again.'),
+  idempotencyKey,
+});
+
+export const speechSchema = z.object({
+  text: atMostBytes(LIMITS.textBytes)
+    .refine((value) => value.trim() !== '', 'must not be empty')
+    .describe('What to say, in Markdown. @name addresses someone.'),
+  to: optional(
+    z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(z.string()).max(LIMITS.seats + 2)),
+  ).describe('Names to address, or "manager" or "all". Everyone still sees the message.'),
+  idempotencyKey,
+});
+
+export const seatSchema = z.object({ seat: seatId });
+export const sendSchema = seatSchema.extend(speechSchema.shape);
+
+export const readSchema = seatSchema.extend({
+  after: optional(position).describe(
+    'The after of your last result, or 0 for everything. Leave out for what is unread.',
+  ),
+});
+
+export const waitSchema = seatSchema.extend({
+  after: position.describe('The after of your last meeting_join, meeting_wait or meeting_read result.'),
+  only,
+  timeoutSeconds: optional(seconds).describe(
+    `How long to hold the call, ${LONGEST_WAIT_SECONDS} at most. Best left out.`,
+  ),
+  background: optional(z.boolean()).describe('Return a taskId at once, to check with task_status. Nothing wakes you.'),
+});
+
+export const taskSchema = z.object({
+  taskId: z.string().trim().toLowerCase().describe('From a meeting_wait with background.'),
+});
+
+export const transcriptSchema = z.object({
+  after: optional(position),
+  before: optional(position),
+  timeoutSeconds: optional(seconds),
+});
+
+export const listSchema = z.object({ offset: optional(position), limit: optional(position) });
+
+export type Speech = z.output<typeof speechSchema>;
+export type WaitRequest = z.output<typeof waitSchema>;

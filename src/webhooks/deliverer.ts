@@ -1,0 +1,136 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { errorFields } from '../base/log.ts';
+import { MINUTE_MS } from '../base/time.ts';
+import type { Scripts } from '../meetings/scripts.ts';
+import { redisTrouble } from '../redis/failures.ts';
+import { keys, SHARDS, shardOf } from '../redis/keys.ts';
+import type { DeliveryContext } from './feed.ts';
+import type { HeldMeeting } from './held-meeting.ts';
+import { SWEEP_EVERY_MS } from './jobs.ts';
+import { RENEW_EVERY_MS, ShardLease } from './shard-lease.ts';
+import { ATTEMPT_TIMEOUT_MS } from './sockets.ts';
+
+const KEEP_IDLE_MS = 30 * MINUTE_MS;
+const MOST_IDLE_LANES = 120_000;
+/** Past this many waiting jobs the workers are busy enough, and a sweep would only repeat them. */
+const MOST_WAITING_JOBS = 2000;
+const SWEEP_OVERDUE_MS = 3 * SWEEP_EVERY_MS;
+
+/** A worker: holds meetings, sweeps, and restarts its BullMQ worker when sweeps stop coming. */
+export class Deliverer {
+  private readonly leases: ShardLease[];
+  private timer: NodeJS.Timeout | undefined;
+  private restartedAt = 0;
+
+  constructor(
+    private readonly context: DeliveryContext,
+    private readonly scripts: Scripts,
+    /** Other interrupted work that a sweep should finish. */
+    private readonly alsoSweep: () => Promise<void>,
+  ) {
+    this.leases = SHARDS.map((shard) => new ShardLease(shard, context, scripts));
+  }
+
+  async start(): Promise<void> {
+    this.timer = setInterval(() => this.upkeep(), RENEW_EVERY_MS);
+    await this.work();
+    await this.sweep();
+  }
+
+  /** Lets requests in flight finish, so that the next holder repeats none of them. */
+  async stop(): Promise<void> {
+    await this.context.jobs.stopWorking();
+    for (const lease of this.leases) lease.stopSending();
+    const deadline = Date.now() + ATTEMPT_TIMEOUT_MS + 200;
+    const drain = async (lease: ShardLease): Promise<void> => {
+      while (lease.meetings.size > 0 && Date.now() < deadline) {
+        await lease.release([...lease.meetings.values()].filter((meeting) => !meeting.busy));
+        if (lease.meetings.size > 0) await sleep(20);
+      }
+      await lease.releaseAll();
+    };
+    await Promise.allSettled(this.leases.map(drain));
+    clearInterval(this.timer);
+  }
+
+  updateGauges(): void {
+    const { metrics } = this.context;
+    const now = Date.now();
+    const counts = { webhook: 0, doorbell: 0 };
+    let oldest = now;
+    for (const meeting of this.held()) {
+      for (const lane of meeting.lanes.values()) {
+        counts[lane.progress.bell ? 'doorbell' : 'webhook']++;
+        oldest = Math.min(oldest, lane.owedSince ?? now);
+      }
+    }
+    metrics.backlogAge.set((now - oldest) / 1000);
+    for (const [kind, count] of Object.entries(counts)) metrics.listeners.set({ kind }, count);
+  }
+
+  private *held(): Generator<HeldMeeting> {
+    for (const lease of this.leases) yield* lease.meetings.values();
+  }
+
+  private work(): Promise<void> {
+    this.restartedAt = Date.now();
+    return this.context.jobs.work({
+      wake: (meetingId) => (this.leases[shardOf(meetingId)] as ShardLease).wake(meetingId),
+      sweep: () => this.sweep(),
+    });
+  }
+
+  private async sweep(): Promise<void> {
+    const { jobs, redis } = this.context;
+    await redis.set(keys.lastSweep, Date.now());
+    if ((await jobs.waitingCount()) > MOST_WAITING_JOBS) return;
+    const sweepShard = async (shard: number): Promise<void> => {
+      const { rows } = await this.scripts.onKey('sweep', keys.shard(shard), {});
+      if (rows.length > 0) await jobs.handOffAll(rows);
+    };
+    await Promise.all([...SHARDS.map(sweepShard), this.alsoSweep()]);
+  }
+
+  private upkeep(): void {
+    const tasks = [
+      ...this.leases.map((lease) => lease.renew()),
+      ...this.leases.map((lease) => this.releaseIdle(lease)),
+      this.watchSweeps(),
+    ];
+    for (const task of tasks) {
+      task.catch((error) => {
+        if (!redisTrouble(error)) this.context.log.error(errorFields(error), 'upkeep failed');
+      });
+    }
+  }
+
+  private releaseIdle(lease: ShardLease): Promise<void> {
+    const idleBefore = Date.now() - KEEP_IDLE_MS;
+    const releasing: HeldMeeting[] = [];
+    const staying: HeldMeeting[] = [];
+    let surplus = -MOST_IDLE_LANES / SHARDS.length;
+    for (const meeting of lease.meetings.values()) {
+      if (meeting.lastActiveAt < idleBefore && !meeting.busy) {
+        releasing.push(meeting);
+      } else {
+        staying.push(meeting);
+        surplus += meeting.lanes.size;
+      }
+    }
+    if (surplus > 0) staying.sort((a, b) => b.lastActiveAt - a.lastActiveAt);
+    for (let meeting = staying.pop(); meeting && surplus > 0; meeting = staying.pop()) {
+      if (meeting.busy) continue;
+      releasing.push(meeting);
+      surplus -= meeting.lanes.size;
+    }
+    return lease.release(releasing);
+  }
+
+  /** The schedule can be wiped or cut short by a crash, and a BullMQ worker can stay deaf after an outage. */
+  private async watchSweeps(): Promise<void> {
+    const lastAt = Math.max(Number(await this.context.redis.get(keys.lastSweep)), this.restartedAt);
+    if (Date.now() - lastAt < SWEEP_OVERDUE_MS || this.leases[0]?.stopping) return;
+    this.context.log.warn('no sweep has run lately; restarting the queue worker');
+    await this.work();
+  }
+}

@@ -1,0 +1,99 @@
+import { Queue, Worker } from 'bullmq';
+import { atMost } from '../base/time.ts';
+import { type Connection, FAIL_FAST, newConnection, PATIENT, type RedisAddress } from '../redis/connection.ts';
+import { keys } from '../redis/keys.ts';
+
+export interface JobHandlers {
+  wake(meetingId: string): Promise<void>;
+  sweep(): Promise<void>;
+}
+
+export const SWEEP_EVERY_MS = 2000;
+const QUEUE = 'deliveries';
+const CONCURRENCY = 32;
+const FORGET = { removeOnComplete: true, removeOnFail: true };
+
+/** A job that is lost is only late: the sweep finds what it was for in the due set. */
+const leaveToSweep = (): void => {};
+
+/**
+ * The BullMQ queue. Every job but the sweep does the same short thing, which is to wake a meeting; none sends, and
+ * none is deduplicated, so no job can swallow another.
+ */
+export class Jobs {
+  private readonly connection: Connection;
+  private readonly queue: Queue<{ meeting?: string }>;
+  private working: { worker: Worker; connection: Connection } | undefined;
+
+  constructor(private readonly address: RedisAddress) {
+    this.connection = newConnection(address, { ...FAIL_FAST, lazyConnect: false });
+    this.queue = new Queue(QUEUE, {
+      connection: this.connection,
+      prefix: keys.jobsPrefix,
+      defaultJobOptions: FORGET,
+      streams: { events: { maxLen: 100 } },
+    });
+    this.queue.on('error', leaveToSweep);
+  }
+
+  handOff(meeting: string): void {
+    this.queue.add('hand-off', { meeting }).catch(leaveToSweep);
+  }
+
+  async handOffAll(meetings: string[]): Promise<void> {
+    await this.queue.addBulk(meetings.map((meeting) => ({ name: 'hand-off', data: { meeting } })));
+  }
+
+  /** A lane has one delayed job at most. `Infinity` stands for none. */
+  moveTimer(meeting: string, lane: string, kind: 'retry' | 'ring', fromAt: number, toAt: number): void {
+    const now = Date.now();
+    if (fromAt > now && fromAt !== Infinity) this.queue.remove(`${lane}-${fromAt}`).catch(leaveToSweep);
+    if (toAt === Infinity) return;
+    this.queue
+      .add(kind, { meeting }, { jobId: `${lane}-${toAt}`, timestamp: now, delay: Math.max(0, toAt - now) + 1 })
+      .catch(leaveToSweep);
+  }
+
+  waitingCount(): Promise<number> {
+    return this.queue.getWaitingCount();
+  }
+
+  /** Starts a worker, in place of any before it, and makes sure that the sweep is scheduled. */
+  async work(handlers: JobHandlers): Promise<void> {
+    void this.stopWorking();
+    const connection = newConnection(this.address, PATIENT);
+    const worker = new Worker<{ meeting?: string }>(
+      QUEUE,
+      ({ data }) => (data.meeting ? handlers.wake(data.meeting) : handlers.sweep()),
+      {
+        connection,
+        prefix: keys.jobsPrefix,
+        concurrency: CONCURRENCY,
+        lockDuration: 10_000,
+        stalledInterval: 10_000,
+      },
+    );
+    worker.on('error', leaveToSweep);
+    this.working = { worker, connection };
+    await this.queue.removeJobScheduler('sweep');
+    await this.queue.upsertJobScheduler('sweep', { every: SWEEP_EVERY_MS }, { name: 'sweep', opts: FORGET });
+    await this.queue.add('sweep', {}, { lifo: true });
+  }
+
+  async stopWorking(): Promise<void> {
+    const { working } = this;
+    this.working = undefined;
+    if (!working) return;
+    // A worker waits for Redis without end, and Redis may be away.
+    await atMost(1000, working.worker.close());
+    working.connection.disconnect();
+  }
+
+  async close(): Promise<void> {
+    await this.stopWorking();
+    // One round trip, so that the hand-offs just added are in before the connection goes.
+    await atMost(1000, this.waitingCount());
+    await atMost(1000, this.queue.close());
+    this.connection.disconnect();
+  }
+}

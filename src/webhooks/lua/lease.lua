@@ -1,0 +1,23 @@
+--#include ../../meetings/lua/owe.lua
+
+-- Takes a meeting's lease, or with an epoch checks it. Returns the lanes that changed after the caller's revision.
+if args.leaseMs then redis.call('SET', KEY.holder .. args.holder, 1, 'PX', args.leaseMs) end
+local meeting = loadEvenIfDeleted()
+if not meeting or meeting.lanes == 0 or redis.call('EXISTS', KEY.holder .. args.holder) == 0 then return reply({}) end
+
+if args.epoch then
+  if meeting.holder ~= args.holder or meeting.epoch ~= args.epoch then return reply({}) end
+elseif meeting.holder ~= args.holder and isHeld(meeting) then
+  redis.call('PUBLISH', MEETING, '{"type":"owed"}')
+  return reply({})
+else
+  meeting.holder, meeting.epoch = args.holder, meeting.epoch + 1
+  saveMeeting(meeting)
+end
+
+local rows = {}
+for _, laneId in ipairs(redis.call('ZRANGE', KEY.changes, '(' .. args.revision, '+inf', 'BYSCORE')) do
+  rows[#rows + 1] = redis.call('HGET', KEY.subscriptions, laneId)
+  rows[#rows + 1] = redis.call('HGET', KEY.progress, laneId)
+end
+return reply({ epoch = meeting.epoch, head = meeting.seq, revision = meeting.revision, closed = meeting.status == 'closed' }, rows)

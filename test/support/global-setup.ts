@@ -1,0 +1,6 @@
+import { certificate } from './certificate.ts';
+import { redisBinary } from './redis.ts';
+
+export default async function setup() {
+  await Promise.all([redisBinary(), certificate()]);
+}
