@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Redis } from 'ioredis';
+import { keys } from '../../src/redis/keys.ts';
 import { Agent } from './agent.ts';
 import { CERTIFICATE_FILE, certificate } from './certificate.ts';
 import { call } from './http.ts';
@@ -95,6 +96,30 @@ export class Earshot {
   /** A connection to the embedded Redis. The caller disconnects it. */
   embeddedRedis() {
     return new Redis(join(this.env.EARSHOT_DATA_DIR!, 'redis/redis.sock')).on('error', () => {});
+  }
+
+  async withRedis<T>(work: (redis: Redis) => Promise<T>) {
+    const redis = this.embeddedRedis();
+    return work(redis).finally(() => redis.disconnect());
+  }
+
+  /** Changes a stored record, which is how a test lets minutes pass. */
+  editStored(key: string, field: string, edit: (record: any) => void) {
+    return this.withRedis(async (redis) => {
+      const record = JSON.parse((await redis.hget(key, field))!);
+      edit(record);
+      await redis.hset(key, field, JSON.stringify(record));
+    });
+  }
+
+  /** Makes a seat have sat in silence for so much longer. */
+  async age(meetingId: string, seatId: string, ms: number) {
+    await this.editStored(keys.meeting(meetingId), 'state', (state) => {
+      state.lastMessageAt -= ms;
+    });
+    await this.editStored(keys.inMeeting(meetingId, 'seats'), seatId, (seat) => {
+      seat.joinedAt -= ms;
+    });
   }
 
   async metric(line: string) {
