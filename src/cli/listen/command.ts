@@ -1,0 +1,46 @@
+import { type Command, Option } from 'commander';
+import type { Only } from '../../meetings/types.ts';
+import { choice, lowerCase, urlOption, wholeNumber } from '../options.ts';
+
+export interface ListenOptions {
+  seat?: string;
+  key?: string;
+  url?: string;
+  name: string;
+  only?: Only;
+  cursor?: string;
+  state?: string;
+  exec?: string;
+  retries: number;
+}
+
+export function addListenCommand(program: Command): void {
+  program
+    .command('listen')
+    .summary("print a meeting's messages as JSON Lines, or run a command on them")
+    .description(
+      "Print a meeting's messages as JSON Lines, or run a command on them, until it closes. " +
+        'With a link it takes a seat of its own. With a seat and its key it listens beside the agent that sits there.',
+    )
+    .argument('[link-or-seat]', "a meeting's link, or a seat's id")
+    .option('--seat <seat>', "a seat's id, as an option")
+    .option('--key <key>', 'an agent key or seat token (default for a seat: EARSHOT_AGENT_KEY)')
+    .addOption(urlOption("the link's, else "))
+    .option('--name <name>', 'the name to join under, with a link', 'Listener')
+    .addOption(
+      choice('--only <which>', "mentions: only what addresses the seat, and the manager's and room's", [
+        'all',
+        'mentions',
+      ]),
+    )
+    .option(
+      '--cursor <cursor>',
+      "start after a line's cursor, or after a seq; 0 is the start of the meeting",
+      lowerCase,
+    )
+    .option('--state <file>', 'keep the seat and the cursor in this file, and go on from there next time')
+    .option('--exec <command>', 'run a shell command on news, one run at a time, with the messages on standard input')
+    .option('--retries <count>', 'how often to repeat a failed run before giving up', wholeNumber, 5)
+    .addOption(new Option('--json', 'the output is always JSON Lines'))
+    .action(async (target, options) => (await import('./listen.ts')).listen(target, options));
+}

@@ -1,0 +1,133 @@
+import type { EventSubscription } from '@modelcontextprotocol/client/ext/events';
+import { errnoOf, SetupError } from '../../base/errors.ts';
+import { meetingOf } from '../../base/ids.ts';
+import { atMost } from '../../base/time.ts';
+import { toCursor } from '../../meetings/events.ts';
+import type { View } from '../../meetings/types.ts';
+import { Api } from '../api.ts';
+import { McpClient } from '../mcp-client.ts';
+import { jsonLine, tell, write } from '../terminal.ts';
+import type { ListenOptions } from './command.ts';
+import { runUntilDone } from './exec.ts';
+import { endedNaturally, explain, inBatches, type MessageData, pastTheDoor } from './hearing.ts';
+import { type State, StateFile } from './state-file.ts';
+import { type Target, targetOf } from './target.ts';
+
+const LEAVE_WITHIN_MS = 2000;
+
+class Listener {
+  private readonly mcp = new McpClient();
+  private readonly file: StateFile | undefined;
+  private place: State | undefined;
+  /** Whether the seat was taken for this run alone. */
+  private borrowed = false;
+
+  constructor(
+    private readonly target: Target,
+    private readonly options: ListenOptions,
+    private readonly stop: AbortSignal,
+  ) {
+    this.file = options.state ? new StateFile(options.state, target.link ?? target.seat) : undefined;
+  }
+
+  async run(): Promise<void> {
+    try {
+      const place = await this.takePlace();
+      await this.follow(place, await this.subscribe(place));
+    } catch (error) {
+      if (endedNaturally(error)) return tell(explain(error, this.target.url).message);
+      if (errnoOf(error) === 'EPIPE') return;
+      if (!this.stop.aborted) {
+        tell((error instanceof SetupError ? error : explain(error, this.target.url)).message);
+        process.exitCode = 1;
+      }
+      if (!(error instanceof SetupError || this.stop.aborted)) return;
+    } finally {
+      if (this.borrowed) await atMost(LEAVE_WITHIN_MS, this.mcp.tool('meeting_leave', { seat: this.place?.seat }));
+      await this.mcp.client.close();
+    }
+    const cursor = this.place?.cursor;
+    if (cursor) tell(`To go on from here, run this again${this.file ? '' : ` with --cursor ${cursor}`}.`);
+  }
+
+  private async takePlace(): Promise<State> {
+    const { url, link, seat, key } = this.target;
+    const { name } = this.options;
+    const saved = this.file?.load() ?? (seat ? { seat } : undefined);
+    if (saved) {
+      const credential = saved.token ?? key;
+      if (!credential)
+        throw new SetupError('The seat in the --state file was taken with a key. Pass that --key again.');
+      await this.mcp.connect(url, credential);
+      return saved;
+    }
+    if (key) await this.mcp.connect(url, key);
+    const joined = key
+      ? await this.mcp.tool<View & { token?: undefined }>('meeting_join', { link, name })
+      : await new Api(url).call<View & { token: string }>('POST', `${link?.slice(url.length)}/join`, { name });
+    if (joined.token) await this.mcp.connect(url, joined.token);
+    const place = { seat: joined.seat, token: joined.token };
+    this.place = place;
+    this.borrowed = true;
+    this.file?.save(place);
+    this.borrowed = !this.file;
+    return place;
+  }
+
+  private async subscribe(place: State): Promise<EventSubscription<MessageData>> {
+    const { seat } = place;
+    const { only, cursor: typed } = this.options;
+    const own = await pastTheDoor(this.mcp, seat, this.stop);
+    const asked = typed && /^\d+$/.test(typed) ? toCursor(meetingOf(seat), Number(typed)) : typed;
+    const cursor = asked ?? place.cursor ?? own?.cursor;
+    const subscription = await this.mcp.events.subscribe<MessageData>({
+      name: 'meeting.message',
+      arguments: { seat, only },
+      delivery: 'push',
+      cursor,
+    });
+    this.keep({ ...place, cursor: cursor ?? subscription.cursor ?? undefined });
+    this.mcp.client.onerror = ({ cause }) => {
+      // Of the client's many reports of one outage, the subscription's own comes at most once a minute.
+      if (cause && !(cause instanceof Error && errnoOf(cause)))
+        tell(`Lost ${this.target.url}. Trying again; nothing will be missed.`);
+    };
+    tell(own ? `${own.name} (${seat}) is listening to "${own.meeting.title}".` : `${seat} is listening.`);
+    return subscription;
+  }
+
+  private async follow(place: State, subscription: EventSubscription<MessageData>): Promise<void> {
+    const { exec: command, retries } = this.options;
+    const env = {
+      EARSHOT_SEAT: place.seat,
+      EARSHOT_SEAT_TOKEN: place.token,
+      EARSHOT_SEAT_URL: place.token && `${this.target.url}/seat`,
+    };
+    this.stop.throwIfAborted();
+    this.stop.addEventListener('abort', () => subscription.cancel());
+    for await (const batch of inBatches(subscription)) {
+      this.stop.throwIfAborted();
+      const lines = batch.map(jsonLine).join('');
+      await (command ? runUntilDone({ command, retries, env }, lines, this.stop) : write(lines));
+      this.keep({ ...place, cursor: batch.at(-1)?.cursor });
+    }
+  }
+
+  private keep(place: State): void {
+    this.place = place;
+    this.file?.save(place);
+  }
+}
+
+export async function listen(argument: string | undefined, options: ListenOptions): Promise<void> {
+  if (options.exec?.trim() === '') throw new SetupError('--exec needs a command.');
+  const stop = new AbortController();
+  const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+  // The first signal lets a run finish, so that the next listener's cannot overlap it. A second one is not caught.
+  const onSignal = (): void => {
+    for (const signal of signals) process.off(signal, onSignal);
+    stop.abort();
+  };
+  for (const signal of signals) process.on(signal, onSignal);
+  await new Listener(targetOf(argument, options), options, stop.signal).run();
+}

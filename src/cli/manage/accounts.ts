@@ -1,0 +1,85 @@
+import type { Command } from 'commander';
+import type { Credential, User } from '../../auth/types.ts';
+import type { Api } from '../api.ts';
+import { pickNamed } from '../named.ts';
+import { table, tell } from '../terminal.ts';
+import { asManager, managerGroup } from './command.ts';
+
+async function credentials(api: Api): Promise<{ keys: Credential[]; grants: Credential[] }> {
+  const [{ keys }, { grants }] = await Promise.all([
+    api.call<{ keys: Credential[] }>('GET', '/api/keys'),
+    api.call<{ grants: Credential[] }>('GET', '/api/grants'),
+  ]);
+  return { keys, grants };
+}
+
+export function addKeyCommands(program: Command): void {
+  const group = managerGroup(program, 'key', 'make, list and revoke agent keys');
+  group
+    .command('create')
+    .description('make an agent key, and print it once')
+    .argument('<name>', 'what will use it, such as "Codex on the laptop"')
+    .action(
+      asManager(async ({ api, json, show }, name: string) => {
+        const created = await api.call<Credential & { key: string }>('POST', '/api/keys', { name });
+        await show(created, ({ key }) => key);
+        if (!json) tell(`That is ${created.id}, shown only now. An agent sends it as a bearer token to ${api.url}/mcp`);
+      }),
+    );
+  group
+    .command('list')
+    .description('list your agent keys, and the apps that you let in by OAuth')
+    .action(
+      asManager(async ({ api, show }) =>
+        show(await credentials(api), ({ keys, grants }) =>
+          table([...keys, ...grants], 'No keys. "earshot key create" makes one.', {
+            id: ({ id }) => id,
+            kind: ({ kind }) => kind,
+            created: ({ createdAt }) => createdAt,
+            name: ({ name }) => name,
+          }),
+        ),
+      ),
+    );
+  group
+    .command('revoke')
+    .alias('delete')
+    .description('revoke a key or an app, which ends its seats')
+    .argument('<key>', 'its id or name')
+    .action(
+      asManager(async ({ api, show }, typed: string) => {
+        const { keys, grants } = await credentials(api);
+        const { id, kind, name } = pickNamed([...keys, ...grants], typed, 'key');
+        await show(await api.call('DELETE', `/api/${kind}s/${id}`), () => `Revoked ${id} (${name}).`);
+      }),
+    );
+}
+
+export function addUserCommands(program: Command): void {
+  const group = managerGroup(program, 'user', "add and list users, with the first user's key");
+  group
+    .command('create')
+    .description('add a user, and print their manager key once')
+    .argument('<name>', "the person's name")
+    .action(
+      asManager(async ({ api, json, show }, name: string) => {
+        const created = await api.call<{ id: string; managerKey: string }>('POST', '/api/users', { name });
+        await show(created, ({ managerKey }) => managerKey);
+        if (!json) tell(`That is the manager key of ${created.id}, shown only now.`);
+      }),
+    );
+  group
+    .command('list')
+    .description('list the users')
+    .action(
+      asManager(async ({ api, show }) =>
+        show(await api.call<{ users: User[] }>('GET', '/api/users'), ({ users }) =>
+          table(users, 'No users.', {
+            id: ({ id }) => id,
+            created: ({ createdAt }) => createdAt,
+            name: ({ name }) => name,
+          }),
+        ),
+      ),
+    );
+}

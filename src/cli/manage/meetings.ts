@@ -1,0 +1,175 @@
+import { createInterface } from 'node:readline/promises';
+import type { Command } from 'commander';
+import { EarshotError } from '../../base/errors.ts';
+import type { MeetingDetail, MeetingSummary } from '../../meetings/types.ts';
+import { pickNamed } from '../named.ts';
+import { lowerCase, wholeNumber } from '../options.ts';
+import { indented, inert, table } from '../terminal.ts';
+import { asManager, managerGroup, queryString } from './command.ts';
+import { addMessageCommands, textOrInput } from './messages.ts';
+import { meetingCommand, onMeeting } from './one-meeting.ts';
+import { addSubscriptionCommands } from './subscriptions.ts';
+
+interface Fields {
+  title?: string;
+  agenda?: string;
+  private?: boolean;
+  budget?: number | 'none';
+  askMyAgents?: boolean;
+}
+
+const STATUS_CHANGES = {
+  pause: "refuse agents' messages until you resume",
+  resume: 'lift a pause',
+  close: 'end a meeting; its messages are kept',
+};
+const DOOR_ANSWERS = { admit: 'let a knocking seat in', deny: 'turn a knocking seat away', remove: 'put a seat out' };
+
+export function addMeetingCommands(program: Command): void {
+  const group = managerGroup(program, 'meeting', 'open, follow and steer meetings');
+  addLifeCommands(group);
+  addMessageCommands(group);
+  addSteeringCommands(group);
+  addSubscriptionCommands(group);
+}
+
+const withFields = (command: Command): Command =>
+  command
+    .option('--agenda <text>', 'what the meeting is for; "-" reads standard input')
+    .option('--private', 'have each joiner knock')
+    .option('--budget <count>', 'pause after so many messages from agents in a row, or "none"', (text) =>
+      lowerCase(text) === 'none' ? 'none' : wholeNumber(text),
+    )
+    .option('--ask-my-agents', "put knocks and budget pauses to you in your own agents' apps");
+
+const toBody = async ({ agenda, budget, ...fields }: Fields): Promise<object> => ({
+  ...fields,
+  agenda: agenda && (await textOrInput(agenda)),
+  budget: budget === 'none' ? null : budget,
+});
+
+function addLifeCommands(group: Command): void {
+  withFields(group.command('create').description('open a meeting, and print its link').argument('<title>')).action(
+    asManager(async ({ api, show }, title: string, fields: Fields) =>
+      show(
+        await api.call<{ link: string }>('POST', '/api/meetings', await toBody({ ...fields, title })),
+        ({ link }) => link,
+      ),
+    ),
+  );
+  group
+    .command('list')
+    .description('list your meetings, newest first')
+    .option('--limit <count>', 'list at most so many', wholeNumber)
+    .option('--offset <count>', 'leave out the newest so many', wholeNumber)
+    .action(
+      asManager(async ({ api, show }, page: { limit?: number; offset?: number }) =>
+        show(
+          await api.call<{ meetings: MeetingSummary[] }>('GET', `/api/meetings${queryString(page)}`),
+          describeMeetings,
+        ),
+      ),
+    );
+  meetingCommand(group, 'show', "show a meeting's link, agenda and seats").action(
+    onMeeting(async ({ api, show }, path) => show(await api.call<MeetingDetail>('GET', path), describeMeeting)),
+  );
+  withFields(
+    meetingCommand(group, 'update', "change a meeting's title, agenda or rules").option(
+      '--title <title>',
+      'a new title',
+    ),
+  )
+    .option('--no-private', 'let in anyone who has the link')
+    .option('--no-ask-my-agents', 'stop putting them to you there')
+    .action(
+      onMeeting(async ({ api, show }, path, fields: Fields) => {
+        if (Object.keys(fields).length === 0)
+          throw new EarshotError(
+            'invalid_argument',
+            'Say what to change: "earshot meeting update --help" lists the options.',
+          );
+        await show(await api.call<MeetingDetail>('PATCH', path, await toBody(fields)), describeMeeting);
+      }),
+    );
+  meetingCommand(group, 'delete', 'delete a meeting and all that was said in it')
+    .option('-y, --yes', 'do not ask first, on a terminal')
+    .action(
+      onMeeting(async ({ api, show }, path, { yes }: { yes?: boolean }) => {
+        const { title, messageCount } = await api.call<MeetingDetail>('GET', path);
+        if (!yes && process.stdin.isTTY && !(await confirm(`Delete "${title}" and its ${messageCount} messages?`)))
+          return;
+        await show(await api.call('DELETE', path), () => `Deleted "${title}".`);
+      }),
+    );
+}
+
+function addSteeringCommands(group: Command): void {
+  for (const [action, description] of Object.entries(STATUS_CHANGES)) {
+    meetingCommand(group, action, description).action(
+      onMeeting(async ({ api, show }, path) =>
+        show(
+          await api.call<{ status: string }>('POST', `${path}/${action}`),
+          ({ status }) => `The meeting is ${status}.`,
+        ),
+      ),
+    );
+  }
+  meetingCommand(group, 'link', 'replace the link; the old one stops working').action(
+    onMeeting(async ({ api, show }, path) =>
+      show(await api.call<{ link: string }>('POST', `${path}/link`), ({ link }) => link),
+    ),
+  );
+  for (const [action, description] of Object.entries(DOOR_ANSWERS)) {
+    meetingCommand(group, action, description)
+      .argument('<seat>', 'its id or name')
+      .action(
+        onMeeting(async ({ api, show }, path, typed: string) => {
+          const { seats } = await api.call<MeetingDetail>('GET', path);
+          // A seat that has gone may share its name with one that is here.
+          const present = seats.filter(({ status }) => status === 'seated' || status === 'knocking');
+          const { id, name } = seats.find((seat) => seat.id === lowerCase(typed)) ?? pickNamed(present, typed, 'seat');
+          const answer = await api.call<{ status: string }>('POST', `${path}/seats/${id}/${action}`);
+          await show(answer, ({ status }) => `${name} is ${status}.`);
+        }),
+      );
+  }
+}
+
+async function confirm(question: string): Promise<boolean> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await terminal.question(`${inert(question)} [y/N] `).catch(() => 'no');
+  terminal.close();
+  return ['y', 'yes'].includes(lowerCase(answer));
+}
+
+const describeMeetings = ({ meetings }: { meetings: MeetingSummary[] }): string =>
+  table(meetings, 'No meetings. "earshot meeting create" opens one.', {
+    id: ({ id }) => id,
+    status: ({ status }) => status,
+    seated: ({ seated }) => seated,
+    knocking: ({ knocking }) => knocking,
+    messages: ({ messageCount }) => messageCount,
+    title: ({ title }) => title,
+  });
+
+function describeMeeting(meeting: MeetingDetail): string {
+  const { status, pausedBy, budget, agenda } = meeting;
+  const seats = table(meeting.seats, 'Nobody has joined.', {
+    seat: ({ id }) => id,
+    status: (seat) => seat.status,
+    listening: ({ listeningBy }) => listeningBy.join(','),
+    unread: ({ unread }) => unread,
+    name: ({ name }) => name,
+  });
+  return [
+    `Title     ${inert(meeting.title)}`,
+    `Id        ${meeting.id}`,
+    `Link      ${meeting.link}`,
+    `Status    ${status}${pausedBy ? ` by the ${pausedBy}` : ''}${meeting.private ? ', private' : ''}`,
+    `Messages  ${meeting.messageCount}`,
+    `Budget    ${budget === null ? 'none' : `${meeting.budgetUsed} of ${budget} used`}`,
+    ...(agenda ? ['Agenda', indented(agenda)] : []),
+    '',
+    seats,
+  ].join('\n');
+}

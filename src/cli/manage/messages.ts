@@ -1,0 +1,68 @@
+import { text as readText } from 'node:stream/consumers';
+import type { Command } from 'commander';
+import { EarshotError } from '../../base/errors.ts';
+import type { MeetingDetail, Message, MessagePage } from '../../meetings/types.ts';
+import { choice, wholeNumber } from '../options.ts';
+import { indented, inert, inertLines, jsonLine, write } from '../terminal.ts';
+import { type Manager, queryString } from './command.ts';
+import { meetingCommand, onMeeting } from './one-meeting.ts';
+
+const HOLD_SECONDS = 25;
+
+export const textOrInput = async (text: string): Promise<string> => (text === '-' ? readText(process.stdin) : text);
+
+export function addMessageCommands(group: Command): void {
+  meetingCommand(group, 'say', 'speak as the manager')
+    .argument('<text...>', 'what to say; "-" reads standard input')
+    .option('--to <name>', 'address someone; may be repeated', (name, names: string[] = []) => [...names, name])
+    .option('--idempotency-key <key>', 'say it only once, however often this is run')
+    .action(
+      onMeeting(async ({ api, show }, path, words: string[], options: object) => {
+        const speech = { ...options, text: await textOrInput(words.join(' ')) };
+        await show(
+          await api.call<{ seq: number }>('POST', `${path}/messages`, speech),
+          ({ seq }) => `Said, as #${seq}.`,
+        );
+      }),
+    );
+  meetingCommand(group, 'messages', 'print what was said; with --json, as JSON Lines')
+    .option('--after <seq>', 'start after this message', wholeNumber)
+    .option('-f, --follow', 'go on until the meeting closes')
+    .action(onMeeting(printMessages));
+  meetingCommand(group, 'export', 'print the whole meeting as Markdown or JSON Lines')
+    .addOption(choice('--format <format>', 'the default is markdown, or jsonl with --json', ['markdown', 'jsonl']))
+    .action(onMeeting(printExport));
+}
+
+function describeMessage({ seq, at, from, role, to, text }: Message): string {
+  const speaker = role === 'agent' ? `agent ${from}` : role;
+  return `${inert(`#${seq} ${at} ${speaker}${to.length > 0 ? ` to ${to.join(', ')}` : ''}`)}\n${indented(text)}\n`;
+}
+
+async function printMessages(
+  { api, json }: Manager,
+  path: string,
+  { after = 0, follow = false }: { after?: number; follow?: boolean },
+): Promise<void> {
+  let open = follow && (await api.call<MeetingDetail>('GET', path)).status !== 'closed';
+  let page: MessagePage = { messages: [], after, hasMore: true };
+  while (page.hasMore || open) {
+    const query = queryString({ after: page.after, timeoutSeconds: open ? HOLD_SECONDS : undefined });
+    page = await api.call<MessagePage>('GET', `${path}/messages${query}`);
+    await write(page.messages.map(json ? jsonLine : describeMessage).join(''));
+    open &&= !page.messages.some(({ kind }) => kind === 'closed');
+  }
+}
+
+async function printExport({ api, json }: Manager, path: string, options: { format?: string }): Promise<void> {
+  const format = options.format ?? (json ? 'jsonl' : 'markdown');
+  const { body } = await api.open('GET', `${path}/export${queryString({ format })}`);
+  try {
+    for await (const text of body?.pipeThrough(new TextDecoderStream()) ?? []) await write(inertLines(text));
+  } catch (error) {
+    // How fetch reports an answer that broke off.
+    throw error instanceof TypeError
+      ? new EarshotError('unavailable', 'The export was cut short. Run it again.')
+      : error;
+  }
+}

@@ -1,0 +1,72 @@
+import type { Command } from 'commander';
+import type { Attempt, SubscriptionHealth } from '../../webhooks/types.ts';
+import type { Api } from '../api.ts';
+import { pickNamed } from '../named.ts';
+import { wholeNumber } from '../options.ts';
+import { table } from '../terminal.ts';
+import { meetingCommand, onMeeting } from './one-meeting.ts';
+
+interface Attempts {
+  attempts: Attempt[];
+  deadLetters: number[];
+}
+
+const ORDERS = {
+  replay: { description: "send a webhook's dead letters again, and retry what is failing", done: 'replayed' },
+  skip: { description: "give up on a webhook's dead letters, or on its oldest failing event", done: 'skipped' },
+} as const;
+
+const subscriptionsAt = (api: Api, path: string): Promise<{ subscriptions: SubscriptionHealth[] }> =>
+  api.call('GET', `${path}/subscriptions`);
+
+async function subscriptionPath(api: Api, path: string, typed: string): Promise<string> {
+  const { subscriptions } = await subscriptionsAt(api, path);
+  return `${path}/subscriptions/${pickNamed(subscriptions, typed, 'subscription').id}`;
+}
+
+export function addSubscriptionCommands(group: Command): void {
+  const subscriptionCommand = (name: string, description: string): Command =>
+    meetingCommand(group, name, description).argument('<subscription>', "its id, or its seat's name");
+
+  meetingCommand(group, 'subscriptions', "list a meeting's webhooks and their health").action(
+    onMeeting(async ({ api, show }, path) => show(await subscriptionsAt(api, path), describeSubscriptions)),
+  );
+  subscriptionCommand('attempts', "show a webhook's recent attempts and dead letters").action(
+    onMeeting(async ({ api, show }, path, typed: string) =>
+      show(await api.call<Attempts>('GET', `${await subscriptionPath(api, path, typed)}/attempts`), describeAttempts),
+    ),
+  );
+  for (const [action, { description, done }] of Object.entries(ORDERS)) {
+    subscriptionCommand(action, description)
+      .option('--seq <seq>', 'only this event', wholeNumber)
+      .action(
+        onMeeting(async ({ api, show }, path, typed: string, options: { seq?: number }) => {
+          const order = `${await subscriptionPath(api, path, typed)}/${action}`;
+          const answer = await api.call<Record<typeof done, number[]>>('POST', order, options);
+          await show(answer, () => `Events ${done}: ${answer[done].join(', ') || 'none'}.`);
+        }),
+      );
+  }
+}
+
+const describeSubscriptions = ({ subscriptions }: { subscriptions: SubscriptionHealth[] }): string =>
+  table(subscriptions, 'No webhooks.', {
+    id: ({ id }) => id,
+    event: ({ event }) => event,
+    health: ({ health }) => health,
+    backlog: ({ backlog }) => backlog,
+    dead: ({ deadLetters }) => deadLetters.length,
+    origin: ({ origin }) => origin,
+    seat: ({ name }) => name,
+  });
+
+function describeAttempts({ attempts, deadLetters }: Attempts): string {
+  const recent = table(attempts, 'No attempts yet.', {
+    at: ({ at }) => at,
+    seq: ({ seq }) => seq,
+    status: ({ status }) => status,
+    ms: ({ durationMs }) => durationMs,
+    error: ({ error }) => error,
+  });
+  return `${recent}\n\nDead letters: ${deadLetters.join(', ') || 'none'}.`;
+}
