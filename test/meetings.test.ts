@@ -173,6 +173,10 @@ describe('sending', () => {
       ["@claude's idea (@Claude-2).", null, ['Claude', 'Claude-2']],
       ['@Claude Code, look', undefined, ['Claude Code']],
       ['@Claude 2 things', [], ['Claude']],
+      ['@Claude/@Claude-2', [], ['Claude', 'Claude-2']],
+      ['请@Claude看', [], ['Claude']],
+      ['_@Claude-please_', [], ['Claude']],
+      ['@Claude-3, @Claudette, @claude_bot, site.example/@claude', [], []],
       ['mail me@claude.example or @nobody', undefined, []],
     ];
     for (const [text, to] of cases) await ann.send(text, { to });

@@ -56,7 +56,7 @@ export function clientCensus(metrics: Metrics, log: Log): (client: Client) => vo
   return ({ app, name, modern, declaresTasks: tasks, declaresEvents: events }) => {
     metrics.clientRequests.inc({ app, tasks: String(tasks), events: String(events) });
     const client = name.slice(0, 100);
-    const kind = `${modern} ${tasks} ${events} ${client}`;
+    const kind = `${app} ${modern} ${tasks} ${events} ${client}`;
     if (seen.get(kind)) return;
     seen.set(kind, true);
     log.info({ client, app, modern, tasks, events }, 'a new kind of MCP client');

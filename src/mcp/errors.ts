@@ -22,5 +22,6 @@ export function toProtocolError(thrown: unknown, log: Log, dialect?: Dialect): P
   const kind = details?.kind ? 'NotFound' : ERROR_KINDS[code];
   if (dialect && kind) return new ProtocolError(dialect.codes[kind], message, details);
   const ours = code === 'internal' || code === 'unavailable';
-  return new ProtocolError(ours ? ProtocolErrorCode.InternalError : ProtocolErrorCode.InvalidParams, message, details);
+  const wireCode = ours ? ProtocolErrorCode.InternalError : ProtocolErrorCode.InvalidParams;
+  return Object.assign(new ProtocolError(wireCode, message, details), { cause: thrown });
 }

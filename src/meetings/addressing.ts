@@ -22,37 +22,53 @@ export function parseMember(member: string): Required<Addressee> {
 
 /** Room for a name and its suffix. */
 const LONGEST_NAME = LIMITS.nameChars + 8;
-/** An `@` that is not part of an email address or a path, and what follows it on its line. */
-const MENTION = new RegExp(`(?<![\\p{L}\\p{N}/])@([^\\s@][^\\n@]{0,${LONGEST_NAME}})`, 'gu');
-/** Where a name may end inside a word: "@Codex's", "@Codex,please". */
-const NAME_PART = /^[\p{L}\p{N}\p{M}_-]+(?:\.\p{N}+)*/u;
+/** In scripts that are written without spaces, a name may start or end at any character. */
+const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}]`;
+const IN_WORD = String.raw`[[\p{L}\p{N}\p{M}]--${UNSPACED}]`;
+/** An `@` that is not part of an email address or a path ("@Ann/@Bob" is neither), and what follows it on its line. */
+const MENTION = new RegExp(
+  String.raw`@(?<!${IN_WORD}@)(?<!(?<!@[^\s\/]{1,${LONGEST_NAME}})\/@)([^\s@][^\n@]{0,${LONGEST_NAME}})`,
+  'gv',
+);
+/** A name ends with a piece: "@Codex's" and "@Codex-please" are for Codex, "@Codex-2" and "@Codexes" are not. */
+const PIECE = new RegExp(String.raw`${IN_WORD}+(?:_${IN_WORD}+|[.\-]\p{N}${IN_WORD}*)*|.`, 'gv');
 
 class Directory {
   private readonly byKey = new Map<string, Addressee>();
-  private readonly longestInWords: number;
+  private longestKey = 0;
 
   constructor(roster: Addressee[]) {
-    const everyone = [...roster, { name: 'manager' }, { name: 'all' }];
-    for (const addressee of everyone) for (const key of nameKeys(addressee.name)) this.byKey.set(key, addressee);
-    this.longestInWords = Math.max(...everyone.map(({ name }) => name.split(' ').length));
+    for (const addressee of [...roster, { name: 'manager' }, { name: 'all' }]) {
+      for (const key of nameKeys(addressee.name)) {
+        this.byKey.set(key, addressee);
+        this.longestKey = Math.max(this.longestKey, key.length);
+      }
+    }
   }
 
   find(name: string): Addressee | undefined {
-    if (name.length > LONGEST_NAME) return undefined;
-    const [byCase, byShape] = nameKeys(name);
-    return this.byKey.get(byCase) ?? this.byKey.get(byShape);
+    return name.length > LONGEST_NAME ? undefined : this.withKeys(...nameKeys(name));
   }
 
   /** The longest name that `text` starts with. Only a name that has spaces is matched across them. */
   findAtStart(text: string): Addressee | undefined {
-    const words = text.split(' ', this.longestInWords);
-    for (let last = words.pop(); last !== undefined; last = words.pop()) {
-      for (const ending of [last, NAME_PART.exec(last)?.[0]]) {
-        const found = ending ? this.find([...words, ending].join(' ')) : undefined;
-        if (found && found.name.split(' ').length > words.length) return found;
-      }
+    let longest: Addressee | undefined;
+    let [byCase, byShape, spaces] = ['', '', 0];
+    for (const [piece] of text.matchAll(PIECE)) {
+      if (piece === ' ') spaces++;
+      const keys = nameKeys(piece);
+      if (!keys[0] && !keys[1]) continue;
+      byCase += keys[0];
+      byShape += keys[1];
+      if (Math.min(byCase.length, byShape.length) > this.longestKey) break;
+      const found = this.withKeys(byCase, byShape);
+      if (found && found.name.split(' ').length > spaces) longest = found;
     }
-    return undefined;
+    return longest;
+  }
+
+  private withKeys(byCase: string, byShape: string): Addressee | undefined {
+    return this.byKey.get(byCase) ?? this.byKey.get(byShape);
   }
 }
 

@@ -94,9 +94,11 @@ export class Following {
           if (isDrained(reply.result, batch)) return 'closed';
           if (!batch.hasMore) await watch.next(heartbeatAt);
           if (release.released) return undefined;
-          reply = await look(batch.position).catch(ignoring('no_seat'));
+          reply = await watch
+            .patiently(Date.now() + LONGEST_HEARTBEAT_MS, () => look(batch.position))
+            .catch(ignoring('no_seat'));
         }
-        if (reply) return reply.result.seatStatus === 'left' ? 'left' : 'removed';
+        if (reply) return reply.result.endedBy;
         return await this.context.meetingLog.read(meetingOf(seat), 0).then(
           (): EndReason => 'moved',
           () => 'deleted',

@@ -1,6 +1,7 @@
 import type { Connection } from '../redis/connection.ts';
 import { keys } from '../redis/keys.ts';
 import { type Entry, type MessageEntry, parseStored, toMessage } from './entries.ts';
+import { Refused } from './refusals.ts';
 import type { Scripts } from './scripts.ts';
 import type { MessagePage } from './types.ts';
 
@@ -39,6 +40,8 @@ export class MeetingLog {
     const page = (hasMore: boolean): MessagePage => ({ messages: kept.map(toMessage), after, hasMore });
     while (after < first.head) {
       if (entries.length === 0) entries = (await this.read(meetingId, after)).entries;
+      // The store has been put back to an earlier state.
+      if (entries.length === 0) throw new Refused('beyond_log');
       for (const entry of entries) {
         if (entry.seq > first.head) break;
         if (entry.type === 'message' && !(exceptFrom && entry.seat === exceptFrom)) {

@@ -19,10 +19,13 @@ const atMostBytes = (bytes: number) =>
     abort: true,
   });
 
+/** Normalizing a run of combining marks takes quadratic time, so text far past the limit is refused as it is. */
+const MOST_RAW_LINE_CHARS = 2000;
+
 export const line = (chars: number) =>
   z
     .string()
-    .overwrite(oneLine)
+    .overwrite((text) => (text.length > MOST_RAW_LINE_CHARS ? text : oneLine(text)))
     .min(1, 'must not be empty')
     .max(chars, { message: `over the limit of ${chars} characters`, abort: true });
 

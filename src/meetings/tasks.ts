@@ -101,7 +101,7 @@ export class Tasks {
       endsWait(hint, seat, 'all', taskId) || (hint.type === 'participant' && hint.change === 'knocked');
     const hold = async (watch: Watch): Promise<State> => {
       let state = await check();
-      while (state.status === 'working' && (await watch.next(deadline))) state = await check();
+      while (state.status === 'working' && (await watch.next(deadline))) state = await watch.patiently(deadline, check);
       return state;
     };
     return this.context.metrics.whileListening(

@@ -39,7 +39,7 @@ export class Transcript {
     const deadline = deadlineIn(timeoutSeconds);
     const hold = async (watch: Watch): Promise<MessagePage> => {
       let page = await read();
-      while (page.after === after && (await watch.next(deadline))) page = await read();
+      while (page.after === after && (await watch.next(deadline))) page = await watch.patiently(deadline, read);
       return page;
     };
     const matters = ({ type }: Hint): boolean => type !== 'owed' && type !== 'seat';

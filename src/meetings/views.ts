@@ -2,6 +2,7 @@ import { meetingOf } from '../base/ids.ts';
 import { LIMITS } from '../base/limits.ts';
 import { parseMember } from './addressing.ts';
 import { adviceOn, type Voice } from './advice.ts';
+import type { EndReason } from './events.ts';
 import { type MeetingLog, parseEntries } from './log.ts';
 import { asList, type Reply } from './scripts.ts';
 import type { MeetingStatus, MessagePage, SeatStatus, View } from './types.ts';
@@ -12,6 +13,8 @@ export interface Snapshot {
   meetingStatus: MeetingStatus;
   seatStatus: SeatStatus;
   name: string;
+  /** Why the seat last went. */
+  endedBy?: EndReason;
   wait?: string;
   from: number;
   read: number;

@@ -42,7 +42,8 @@ export class Waiting {
       let waiting = true;
       while (waiting && !reply.result.ready && reply.result.wait === waitId) {
         waiting = await watch.next(deadline);
-        reply = await this.look(agent, request, { want: waiting ? 'answer' : 'view' });
+        const want = waiting ? 'answer' : 'view';
+        reply = await watch.patiently(deadline, () => this.look(agent, request, { want }));
       }
       const { result } = reply;
       const present = result.seatStatus === 'seated' || result.seatStatus === 'knocking';

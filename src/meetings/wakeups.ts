@@ -1,6 +1,9 @@
 import type { Channels, Listener, Listening } from '../redis/channels.ts';
+import { redisTrouble } from '../redis/failures.ts';
 import { keys } from '../redis/keys.ts';
 import { type Hint, parseStored } from './entries.ts';
+
+const LOOK_AGAIN_MS = 1000;
 
 /** Tells a held request to end: its client hung up, or the process is stopping. */
 export interface Release {
@@ -35,6 +38,18 @@ export class Watch {
     const woken = this.woken && !this.release.released;
     this.woken = false;
     return woken;
+  }
+
+  /** Repeats a look that finds Redis away, so that a listener who is already held outlasts a short outage. */
+  async patiently<T>(deadline: number, look: () => Promise<T>): Promise<T> {
+    try {
+      return await look();
+    } catch (error) {
+      const away = redisTrouble((error as Error).cause ?? error) === 'away';
+      if (!away || this.release.released || Date.now() >= deadline) throw error;
+    }
+    await this.next(Math.min(deadline, Date.now() + LOOK_AGAIN_MS));
+    return this.patiently(deadline, look);
   }
 }
 

@@ -15,6 +15,7 @@ end
 local function unseat(meeting, seat, status, reason)
   local change = status
   if seat.status == 'knocking' then change = status == 'left' and 'withdrew' or 'denied' end
+  seat.endedBy = reason
   disown(meeting, seat, reason)
   redis.call('ZREM', KEY.roster, rosterMember(seat))
   redis.call('HDEL', KEY.names, unpack(seat.nameKeys))

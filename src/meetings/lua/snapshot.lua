@@ -17,7 +17,7 @@ end
 local function snapshot(meeting, seat, from, only, want)
   local result = {
     title = meeting.title, meetingStatus = meeting.status, seatStatus = seat.status, name = seat.name,
-    wait = seat.wait, from = from, read = seat.read, quietSince = math.max(meeting.lastMessageAt, seat.joinedAt),
+    endedBy = seat.endedBy, wait = seat.wait, from = from, read = seat.read, quietSince = math.max(meeting.lastMessageAt, seat.joinedAt),
     ready = meeting.status == 'closed' or not isPresent(seat),
   }
   if seat.status ~= 'seated' then return result end
