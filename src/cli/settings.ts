@@ -5,6 +5,7 @@ import { z } from 'zod';
 import { SetupError } from '../base/errors.ts';
 import type { Settings } from '../base/settings.ts';
 import { DAY_MS } from '../base/time.ts';
+import { SHORTEST_SECRET } from '../redis/data-folder.ts';
 
 const whole = (most: number) => z.string().regex(/^\d+$/).transform(Number).pipe(z.number().max(most));
 const oneOf = <const Values extends readonly [string, ...string[]]>(values: Values) =>
@@ -19,7 +20,25 @@ const origin = z
   .transform((text) => new URL(text))
   .refine((url) => url.href === `${url.origin}/` && !url.host.includes('*'))
   .transform((url) => url.origin);
-const secret = z.string().min(32);
+const host = z
+  .string()
+  .transform((text) => text.replace(/^\[(.*)\]$/, '$1'))
+  .pipe(z.union([z.ipv6(), z.hostname().refine((name) => URL.canParse(`http://${name}`))]));
+// A password with a bare "/", "?" or "#" would be read as the host, which errors print.
+const redisUrl = z
+  .url({ protocol: /^rediss?$/, hostname: /./, normalize: true })
+  .regex(/^\w+:\/\/[^/?#]+(\/\d*)?(\?[^@#]*)?$/)
+  .refine(isPercentEncoded);
+const secret = z.string().min(SHORTEST_SECRET);
+
+function isPercentEncoded(text: string): boolean {
+  try {
+    decodeURIComponent(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
 
 /** One setting from the environment. A blank one counts as unset. Its value is never echoed: it may be a secret. */
 export function setting<Value>(name: string, schema: z.ZodType<Value, string>, mustBe: string): Value | undefined {
@@ -32,21 +51,20 @@ export function setting<Value>(name: string, schema: z.ZodType<Value, string>, m
 
 export function readSettings(): Settings {
   const paths = envPaths('earshot', { suffix: '' });
-  const text = (name: string): string | undefined => setting(name, z.string(), 'text');
   const settings: Settings = {
-    host: text('EARSHOT_HOST')?.replace(/^\[(.*)\]$/, '$1') ?? '127.0.0.1',
+    host: setting('EARSHOT_HOST', host, 'an IP address or a host name, with no port') ?? '127.0.0.1',
     port: setting('EARSHOT_PORT', whole(65_535), 'a port number, 65535 at most') ?? 4747,
     publicUrl: setting(
       'EARSHOT_PUBLIC_URL',
       origin,
       'an http or https address with no path, like https://earshot.example',
     ),
-    dataDir: resolve(text('EARSHOT_DATA_DIR')?.replace(/^~(?=\/|$)/, homedir()) ?? paths.data),
+    dataDir: resolve(setting('EARSHOT_DATA_DIR', z.string(), 'a path')?.replace(/^~(?=\/|$)/, homedir()) ?? paths.data),
     cacheDir: paths.cache,
     redisUrl: setting(
       'EARSHOT_REDIS_URL',
-      z.url({ protocol: /^rediss?$/, normalize: true }),
-      'a redis:// or rediss:// URL',
+      redisUrl,
+      'a URL like redis://:password@host:6379 or rediss://…, with the password percent-encoded',
     ),
     redisCluster: setting('EARSHOT_REDIS_CLUSTER', z.stringbool(), 'true or false') ?? false,
     secret: setting('EARSHOT_SECRET', secret, '32 characters or more'),

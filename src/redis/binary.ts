@@ -1,26 +1,43 @@
 import { execFile } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { messageOf, SetupError } from '../base/errors.ts';
 import { MINUTE_MS } from '../base/time.ts';
 import { OLDEST_REDIS } from './checks.ts';
 
 const exec = promisify(execFile);
-const run = (command: string, ...args: string[]): Promise<{ stdout: string }> =>
-  exec(command, args, { timeout: 10 * MINUTE_MS, maxBuffer: 2 ** 26 });
 
-async function isUsable(command: string): Promise<boolean> {
-  const { stdout } = await run(command, '--version').catch(() => ({ stdout: '' }));
-  return Number(/v=(\d+)/.exec(stdout)?.[1]) >= OLDEST_REDIS;
+/** Runs a command to its end, or to the end of this process. */
+async function run(command: string, ...args: string[]): Promise<string> {
+  const running = exec(command, args, { timeout: 10 * MINUTE_MS, maxBuffer: 2 ** 26 });
+  const kill = (): boolean => running.child.kill('SIGKILL');
+  process.prependListener('exit', kill);
+  return (await running.finally(() => process.off('exit', kill))).stdout;
 }
 
-/** Each leaves a runnable `bin/redis-server` in `prefix`, and needs no `sudo`. */
-const INSTALLERS: Record<string, (manager: string, prefix: string) => Promise<unknown>> = {
+const versionOf = (command: string): Promise<string> => run(command, '--version').catch(() => '');
+const binaryIn = (prefix: string): string => join(prefix, 'bin/redis-server');
+
+async function isUsable(command: string): Promise<boolean> {
+  return Number(/v=(\d+)/.exec(await versionOf(command))?.[1]) >= OLDEST_REDIS;
+}
+
+/** Leaves a runnable `bin/redis-server` in `prefix`, and needs no `sudo`. */
+type Installer = (manager: string, prefix: string) => Promise<unknown>;
+
+const INSTALLERS: Record<string, Installer> = {
   micromamba: fromCondaForge,
   mamba: fromCondaForge,
   conda: fromCondaForge,
   'apt-get': fromDebian,
+};
+
+const INSTALL_BY_HAND: Record<string, string> = {
+  brew: 'brew install redis',
+  dnf: 'sudo dnf install valkey',
+  pacman: 'sudo pacman -S valkey',
+  apk: 'sudo apk add redis',
 };
 
 function fromCondaForge(manager: string, prefix: string): Promise<unknown> {
@@ -56,36 +73,49 @@ async function fromDebian(manager: string, prefix: string): Promise<void> {
     'for lib in "$usr"/lib/*-linux-*; do export LD_LIBRARY_PATH="$lib"; done',
     'exec "$usr/bin/redis-server" "$@"',
   ];
-  writeFileSync(join(prefix, 'bin/redis-server'), `${launcher.join('\n')}\n`, { mode: 0o755 });
+  writeFileSync(binaryIn(prefix), `${launcher.join('\n')}\n`, { mode: 0o755 });
+}
+
+/** Built aside and then moved, so that an interrupted or concurrent fetch never leaves half a copy. */
+async function fetchInto(home: string, manager: string, install: Installer): Promise<void> {
+  mkdirSync(dirname(home), { recursive: true });
+  const staging = mkdtempSync(join(dirname(home), 'fetch-'));
+  const clear = (): void => rmSync(staging, { recursive: true, force: true, maxRetries: 3 });
+  process.on('exit', clear);
+  try {
+    const prefix = join(staging, 'redis');
+    await install(manager, prefix);
+    if (!(await isUsable(binaryIn(prefix)))) throw new Error(`its Redis is older than ${OLDEST_REDIS} or does not run`);
+    if (await isUsable(binaryIn(home))) return;
+    rmSync(home, { recursive: true, force: true });
+    renameSync(prefix, home);
+  } finally {
+    process.off('exit', clear);
+    clear();
+  }
+}
+
+async function commandToInstall(): Promise<string> {
+  for (const [manager, command] of Object.entries(INSTALL_BY_HAND)) if (await versionOf(manager)) return command;
+  return process.platform === 'darwin' ? 'brew install redis' : 'sudo apt-get install redis-server';
 }
 
 /** The Redis to run: one on `PATH`, else a private copy in `cacheDir`, which is fetched when there is none. */
 export async function findRedisBinary(cacheDir: string, tell: (news: string) => void): Promise<string> {
   const home = join(cacheDir, 'redis');
-  const binaryIn = (prefix: string): string => join(prefix, 'bin/redis-server');
   for (const command of ['redis-server', 'valkey-server', binaryIn(home)]) if (await isUsable(command)) return command;
 
   for (const [manager, install] of Object.entries(INSTALLERS)) {
-    if (!(await run(manager, '--version').catch(() => false))) continue;
+    if (!(await versionOf(manager))) continue;
     tell(`No Redis ${OLDEST_REDIS} or later on PATH. Fetching a private copy with ${manager} into ${home}.`);
-    mkdirSync(cacheDir, { recursive: true });
-    // Built aside and then moved, so that an interrupted or concurrent fetch never leaves half a copy.
-    const staging = mkdtempSync(join(cacheDir, 'fetch-'));
     try {
-      const prefix = join(staging, 'redis');
-      await install(manager, prefix);
-      if (!(await isUsable(binaryIn(prefix))))
-        throw new Error(`its Redis is older than ${OLDEST_REDIS} or does not run`);
-      if (await isUsable(binaryIn(home))) return binaryIn(home);
-      if (existsSync(home)) rmSync(home, { recursive: true });
-      renameSync(prefix, home);
+      await fetchInto(home, manager, install);
       return binaryIn(home);
     } catch (error) {
       tell(`${manager} could not fetch Redis: ${messageOf(error).trim().split('\n').at(-1)}`);
-    } finally {
-      rmSync(staging, { recursive: true, force: true });
     }
   }
-  const command = process.platform === 'darwin' ? 'brew install redis' : 'sudo apt-get install redis-server';
-  throw new SetupError(`Earshot needs Redis ${OLDEST_REDIS} or later. Run "${command}", or set EARSHOT_REDIS_URL.`);
+  throw new SetupError(
+    `Earshot needs Redis ${OLDEST_REDIS} or later. Run "${await commandToInstall()}", or set EARSHOT_REDIS_URL.`,
+  );
 }

@@ -8,12 +8,16 @@ import { FAIL_FAST, nodeConnection } from './connection.ts';
 import { answers, type RedisFolder } from './data-folder.ts';
 
 const SOCKET = 'redis.sock';
-const RESTART_DELAY_MS = 250;
+const FIRST_RESTART_MS = 250;
+const SLOWEST_RESTART_MS = 5000;
+const ORPHAN_STOPS_WITHIN_MS = 30_000;
 const PROBE_MS = 15;
 
 const ARGUMENTS = [
   ...['--port', '0', '--unixsocket', SOCKET, '--unixsocketperm', '600'],
   ...['--appendonly', 'yes', '--appendfsync', 'always', '--save', ''],
+  // Plain commands load in any Redis or Valkey, but a snapshot only in a version as new as the one that wrote it.
+  ...['--aof-use-rdb-preamble', 'no'],
   ...['--maxmemory-policy', 'noeviction', '--loglevel', 'warning'],
 ];
 
@@ -37,26 +41,26 @@ export class EmbeddedRedis {
   async start(): Promise<void> {
     await this.stopOrphan();
     if (this.stopping) return;
-    // Detached, so that Ctrl-C reaches only Earshot, which still has cursors to save.
-    const server = spawn(this.binary, ARGUMENTS, { cwd: this.folder.path, detached: true, stdio: 'pipe' });
-    this.server = server;
-    let lastWords = '';
-    let ended = false;
-    const remember = (said: Buffer | Error): void => {
-      lastWords = said.toString().trim().split('\n').at(-1) ?? '';
-    };
-    server.stdout.on('data', remember);
-    server.stderr.on('data', remember);
-    server.on('error', remember).on('close', () => {
-      ended = true;
+    const server = spawn(this.binary, ARGUMENTS, {
+      cwd: this.folder.path,
+      // So that Ctrl-C reaches only Earshot, which still has cursors to save.
+      detached: true,
+      // Redis refuses to start under a locale that is not installed, as is common over ssh.
+      // biome-ignore lint/style/noProcessEnv: passed on, not read
+      env: { ...process.env, LC_ALL: 'C' },
     });
+    this.server = server;
     stopWithThisProcess(server);
-
+    let cause: string | undefined;
+    const ended = lastWordsOf(server).then((words) => {
+      cause = words;
+      return words;
+    });
     while ((await this.ask('ping')) !== 'PONG') {
-      if (ended) throw new SetupError(`The embedded Redis did not start in ${this.folder.path}: ${lastWords}`);
+      if (cause) throw new SetupError(`The embedded Redis did not start in ${this.folder.path}: ${cause}`);
       await sleep(PROBE_MS);
     }
-    server.once('close', () => this.restart(lastWords));
+    void ended.then((words) => this.restart(words, FIRST_RESTART_MS));
   }
 
   async stop(): Promise<void> {
@@ -65,16 +69,20 @@ export class EmbeddedRedis {
     if (server?.kill('SIGTERM')) await once(server, 'close');
   }
 
-  private async restart(cause: string): Promise<void> {
+  private async restart(cause: string, delayMs: number): Promise<void> {
     if (this.stopping) return;
     this.log.error({ cause }, 'the embedded Redis stopped; starting it again');
-    await sleep(RESTART_DELAY_MS);
-    await this.start().catch((error) => this.restart(messageOf(error)));
+    await sleep(delayMs);
+    this.start().catch((error) => this.restart(messageOf(error), Math.min(delayMs * 2, SLOWEST_RESTART_MS)));
   }
 
   /** Redis closes its socket only after its last write, so the files are free once the socket is silent. */
   private async stopOrphan(): Promise<void> {
+    const deadline = Date.now() + ORPHAN_STOPS_WITHIN_MS;
     while (await answers(this.socket)) {
+      if (Date.now() > deadline) {
+        throw new SetupError(`An earlier Redis in ${this.folder.path} does not stop: end that process, and try again.`);
+      }
       await this.ask('shutdown');
       await sleep(PROBE_MS);
     }
@@ -96,11 +104,27 @@ export class EmbeddedRedis {
   }
 }
 
+/** Why the server ended, once it has: the signal that killed it, or else the last line that it wrote. */
+function lastWordsOf(server: ChildProcess): Promise<string> {
+  let lastLine = '';
+  const remember = (said: Buffer | Error): void => {
+    lastLine = said.toString().trim().split('\n').at(-1) || lastLine;
+  };
+  server.stdout?.on('data', remember);
+  server.stderr?.on('data', remember);
+  server.on('error', remember);
+  return new Promise((resolve) => {
+    server.once('close', (code, signal) => resolve(signal ?? (lastLine || `exit code ${code}`)));
+  });
+}
+
 /** The shell's input is a pipe from this process, which closes even on `kill -9`. */
 function stopWithThisProcess(server: ChildProcess): void {
   const guard = spawn('/bin/sh', ['-c', 'read _; kill "$0"', String(server.pid)], {
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
   });
+  // Without a guard, the next start stops the orphan.
+  guard.on('error', () => {});
   server.once('close', () => guard.kill('SIGKILL'));
 }
