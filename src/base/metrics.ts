@@ -1,5 +1,7 @@
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 
+const HELD_KINDS = ['long_poll', 'task', 'stream', 'page'] as const;
+
 /** Every label takes its values from a fixed set. */
 export class Metrics {
   readonly registry = new Registry();
@@ -38,6 +40,12 @@ export class Metrics {
     registers: this.registers,
   });
 
+  readonly meetingsHeld = new Gauge({
+    name: 'earshot_meetings_held',
+    help: 'Meetings whose webhooks this process sends.',
+    registers: this.registers,
+  });
+
   readonly listeners = new Gauge({
     name: 'earshot_listeners',
     help: 'Listeners that this process is holding, by kind.',
@@ -52,8 +60,21 @@ export class Metrics {
     registers: this.registers,
   });
 
+  readonly memory = new Gauge({
+    name: 'process_resident_memory_bytes',
+    help: 'Resident memory.',
+    registers: this.registers,
+    collect() {
+      this.set(process.memoryUsage.rss());
+    },
+  });
+
+  constructor() {
+    for (const kind of HELD_KINDS) this.listeners.set({ kind }, 0);
+  }
+
   /** Counts a listener for as long as `listening` runs. */
-  async whileListening<T>(kind: 'long_poll' | 'task' | 'stream' | 'page', listening: Promise<T>): Promise<T> {
+  async whileListening<T>(kind: (typeof HELD_KINDS)[number], listening: Promise<T>): Promise<T> {
     this.listeners.inc({ kind });
     try {
       return await listening;

@@ -29,22 +29,32 @@ export class Channels {
   private readonly upkeep = setInterval(() => this.tidy(), UPKEEP_MS);
   private subscriber: Redis | undefined;
   private reconnect: NodeJS.Timeout | undefined;
+  /** From losing a connection until every listener has been told. Messages are left out meanwhile. */
+  private interrupted = true;
+  private resubscribing = false;
   private closed = false;
 
   constructor(
     private readonly address: RedisAddress,
     private readonly redis: Connection,
   ) {
-    redis.on('ready', () => this.announceMissed());
+    const announceWhenBack = (connection: Connection): unknown => connection.on('ready', () => this.announceMissed());
+    announceWhenBack(redis);
+    redis.on('close', () => {
+      this.interrupted = true;
+    });
+    if (redis instanceof Cluster) redis.on('+node', announceWhenBack).nodes().forEach(announceWhenBack);
   }
 
+  /** Whether listeners are hearing every message. */
   get connected(): boolean {
-    return this.subscriber?.status === 'ready';
+    return this.subscriber?.status === 'ready' && !this.interrupted;
   }
 
   async connect(): Promise<void> {
     const subscriber = this.newSubscriber();
     this.subscriber = subscriber;
+    this.interrupted = this.resubscribing = true;
     subscriber.on('message', (name: string, text: string) => this.deliver(name, text));
     subscriber.once('end', () => {
       if (!this.closed) this.reconnect = setTimeout(() => this.connect(), RECONNECT_MS);
@@ -55,6 +65,7 @@ export class Channels {
       for (let from = 0; from < names.length; from += SUBSCRIBE_BATCH) {
         await subscriber.subscribe(...names.slice(from, from + SUBSCRIBE_BATCH));
       }
+      this.resubscribing = false;
       this.announceMissed();
     } catch {
       subscriber.disconnect();
@@ -84,7 +95,8 @@ export class Channels {
   /** A cluster passes every message to every node, so any live node will do. */
   private newSubscriber(): Redis {
     const options = { ...FAIL_FAST, retryStrategy: null, connectionName: 'earshot-subscriber' };
-    const nodes = this.redis instanceof Cluster ? primariesOf(this.redis) : [];
+    const nodes =
+      this.redis instanceof Cluster ? primariesOf(this.redis).filter(({ status }) => status === 'ready') : [];
     const node = nodes[Math.floor(Math.random() * nodes.length)];
     return node ? node.duplicate(options).on('error', () => {}) : nodeConnection(this.address, options);
   }
@@ -94,7 +106,7 @@ export class Channels {
     this.channels.set(name, channel);
     const subscriber = this.subscriber;
     // Without a connection there is nothing to wait for: reconnecting subscribes and tells every listener.
-    if (subscriber && this.connected) {
+    if (subscriber?.status === 'ready') {
       channel.subscribing = subscriber
         .subscribe(name)
         .catch(() => subscriber.disconnect())
@@ -107,14 +119,15 @@ export class Channels {
 
   private deliver(name: string, text: string): void {
     const channel = this.channels.get(name);
-    if (!channel?.listeners.size) return;
+    if (!channel?.listeners.size || this.interrupted) return;
     const message = channel.decode(text);
     for (const listener of channel.listeners) listener(message);
   }
 
   /** Listeners answer by reading the store, so this waits for whichever connection comes back last. */
   private announceMissed(): void {
-    if (!this.connected || this.redis.status !== 'ready') return;
+    if (this.resubscribing || this.subscriber?.status !== 'ready' || this.redis.status !== 'ready') return;
+    this.interrupted = false;
     for (const channel of this.channels.values()) for (const listener of channel.listeners) listener(undefined);
   }
 

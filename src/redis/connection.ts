@@ -1,4 +1,5 @@
-import { Cluster, Redis, type RedisOptions } from 'ioredis';
+import { once } from 'node:events';
+import { Cluster, type ClusterOptions, Redis, type RedisOptions } from 'ioredis';
 import { messageOf, SetupError } from '../base/errors.ts';
 
 export type Connection = Redis | Cluster;
@@ -7,7 +8,17 @@ export type RedisAddress = { socket: string } | { url: string; cluster: boolean 
 
 const reconnectDelayMs = (attempt: number): number => Math.min(attempt * 50, 500);
 
-const COMMON: RedisOptions = { protocol: 2, connectTimeout: 3000, retryStrategy: reconnectDelayMs };
+/** A node that stays away is forgotten, so that a cluster that has moved is found again by its URL. */
+const nodeReconnectDelayMs = (attempt: number): number | null => (attempt > 20 ? null : reconnectDelayMs(attempt));
+
+const COMMON: RedisOptions = {
+  protocol: 2,
+  connectTimeout: 3000,
+  retryStrategy: reconnectDelayMs,
+  maxLoadingRetryTime: 250,
+  // After a failover the same name leads to the new primary.
+  reconnectOnError: ({ message }) => message.includes('READONLY'),
+};
 
 /** A command fails at once while Redis is away, and is never sent twice: a second append would store twice. */
 export const FAIL_FAST = {
@@ -18,6 +29,13 @@ export const FAIL_FAST = {
   socketTimeout: 4000,
 } satisfies RedisOptions;
 
+const FAIL_FAST_CLUSTER: ClusterOptions = {
+  // Any other value sends a command again when its connection closes.
+  retryDelayOnFailover: 0,
+  retryDelayOnClusterDown: 0,
+  clusterNodeRetryStrategy: nodeReconnectDelayMs,
+};
+
 /** What a BullMQ worker needs: commands that wait out an outage. */
 export const PATIENT = { maxRetriesPerRequest: null } satisfies RedisOptions;
 
@@ -27,21 +45,23 @@ export function nodeConnection(address: RedisAddress, options: RedisOptions): Re
   return quiet(new Redis(target, { ...COMMON, ...options }));
 }
 
-export function newConnection(address: RedisAddress, options: RedisOptions): Connection {
+/** The nodes that `sibling` knows lead into a cluster too, since the one that the URL names may be gone. */
+export function newConnection(address: RedisAddress, options: RedisOptions, sibling?: Connection): Connection {
   if ('socket' in address || !address.cluster) return nodeConnection(address, options);
   const { host, port, username, password, tls } = nodeConnection(address, FAIL_FAST).options;
   const { enableOfflineQueue = true, lazyConnect = false, ...perNode } = options;
-  return quiet(
-    new Cluster([{ host, port }], {
-      enableOfflineQueue,
-      lazyConnect,
-      clusterRetryStrategy: reconnectDelayMs,
-      slotsRefreshInterval: 5000,
-      // Any other value sends a command again when its connection closes.
-      ...(enableOfflineQueue ? {} : { retryDelayOnFailover: 0, retryDelayOnClusterDown: 0 }),
-      redisOptions: { ...COMMON, ...perNode, username, password, tls },
-    }),
-  );
+  const known = (sibling ? primariesOf(sibling) : []).map(({ options: { host, port } }) => ({ host, port }));
+  const cluster = new Cluster([{ host, port }, ...known], {
+    enableOfflineQueue,
+    lazyConnect,
+    clusterRetryStrategy: reconnectDelayMs,
+    slotsRefreshInterval: 5000,
+    ...(!enableOfflineQueue && FAIL_FAST_CLUSTER),
+    redisOptions: { ...COMMON, ...perNode, username, password, tls },
+  });
+  // Left to connect on its first command, a node would refuse all others until it had.
+  cluster.on('+node', (node: Redis) => setImmediate(() => node.status === 'wait' && node.connect().catch(() => {})));
+  return quiet(cluster);
 }
 
 /** Commands report their own failures, and the store logs each outage once. */
@@ -58,6 +78,7 @@ export async function connect(address: RedisAddress): Promise<Connection> {
   });
   try {
     await connection.connect();
+    await primariesReady(connection);
     return connection;
   } catch (error) {
     connection.disconnect();
@@ -68,6 +89,11 @@ export async function connect(address: RedisAddress): Promise<Connection> {
 
 export function primariesOf(connection: Connection): Redis[] {
   return connection instanceof Cluster ? connection.nodes('master') : [connection];
+}
+
+/** A cluster calls itself ready before its nodes are. */
+export async function primariesReady(connection: Connection): Promise<void> {
+  await Promise.all(primariesOf(connection).map((node) => node.status === 'ready' || once(node, 'ready')));
 }
 
 /** Runs commands on keys of one cluster slot as a transaction. */

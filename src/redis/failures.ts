@@ -4,12 +4,17 @@ import { errorFields, type Log } from '../base/log.ts';
 // ioredis gives most of these no class or code of their own.
 const FULL = /\b(OOM|MISCONF|EXECABORT)\b/;
 const AWAY =
-  /\b(LOADING|READONLY|CLUSTERDOWN|TRYAGAIN|MASTERDOWN|NOREPLICAS|BUSY|ECONNRESET|ECONNREFUSED|EPIPE)\b|enableOfflineQueue|Connection is closed|max retries per request|Socket timeout|Command aborted|Too many Cluster redirections|slots cache|nodes are/;
+  /\b(LOADING|READONLY|CLUSTERDOWN|TRYAGAIN|MASTERDOWN|NOREPLICAS|BUSY|ECONNRESET|ECONNREFUSED|EPIPE|ETIMEDOUT)\b|enableOfflineQueue|Connection is closed|max retries per request|Socket timeout|Command aborted|Too many Cluster redirections|slots cache|startup nodes|Cluster is/;
 
 export function redisTrouble(error: unknown): 'full' | 'away' | undefined {
   const message = messageOf(error);
   if (FULL.test(message)) return 'full';
   return AWAY.test(message) ? 'away' : undefined;
+}
+
+/** For work in the background, which tries again by itself after a refusal or an outage. */
+export function logUnforeseen(log: Log, error: unknown, what: string): void {
+  if (!(error instanceof EarshotError || redisTrouble(error))) log.error(errorFields(error), what);
 }
 
 /** What a caller is told about any failure. One that nobody foresaw is logged and reveals nothing. */

@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { errorFields } from '../base/log.ts';
 import { MINUTE_MS } from '../base/time.ts';
 import type { Scripts } from '../meetings/scripts.ts';
-import { redisTrouble } from '../redis/failures.ts';
+import { logUnforeseen } from '../redis/failures.ts';
 import { keys, SHARDS, shardOf } from '../redis/keys.ts';
 import type { DeliveryContext } from './feed.ts';
 import type { HeldMeeting } from './held-meeting.ts';
@@ -33,13 +32,15 @@ export class Deliverer {
 
   async start(): Promise<void> {
     this.timer = setInterval(() => this.upkeep(), RENEW_EVERY_MS);
-    await this.work();
-    await this.sweep();
+    // A full Redis must not keep Earshot from starting: deleting meetings is how room is made.
+    await this.work()
+      .then(() => this.sweep())
+      .catch((error) => logUnforeseen(this.context.log, error, 'starting the queue worker failed'));
   }
 
   /** Lets requests in flight finish, so that the next holder repeats none of them. */
   async stop(): Promise<void> {
-    await this.context.jobs.stopWorking();
+    const stoppingJobs = this.context.jobs.stopWorking();
     for (const lease of this.leases) lease.stopSending();
     const deadline = Date.now() + ATTEMPT_TIMEOUT_MS + 200;
     const drain = async (lease: ShardLease): Promise<void> => {
@@ -49,7 +50,7 @@ export class Deliverer {
       }
       await lease.releaseAll();
     };
-    await Promise.allSettled(this.leases.map(drain));
+    await Promise.allSettled([stoppingJobs, ...this.leases.map(drain)]);
     clearInterval(this.timer);
   }
 
@@ -61,9 +62,10 @@ export class Deliverer {
     for (const meeting of this.held()) {
       for (const lane of meeting.lanes.values()) {
         counts[lane.progress.bell ? 'doorbell' : 'webhook']++;
-        oldest = Math.min(oldest, lane.owedSince ?? now);
+        oldest = Math.min(oldest, lane.owedSince ?? lane.progress.failedSince ?? now);
       }
     }
+    metrics.meetingsHeld.set(this.leases.reduce((sum, lease) => sum + lease.meetings.size, 0));
     metrics.backlogAge.set((now - oldest) / 1000);
     for (const [kind, count] of Object.entries(counts)) metrics.listeners.set({ kind }, count);
   }
@@ -97,11 +99,7 @@ export class Deliverer {
       ...this.leases.map((lease) => this.releaseIdle(lease)),
       this.watchSweeps(),
     ];
-    for (const task of tasks) {
-      task.catch((error) => {
-        if (!redisTrouble(error)) this.context.log.error(errorFields(error), 'upkeep failed');
-      });
-    }
+    for (const task of tasks) task.catch((error) => logUnforeseen(this.context.log, error, 'upkeep failed'));
   }
 
   private releaseIdle(lease: ShardLease): Promise<void> {
@@ -128,9 +126,11 @@ export class Deliverer {
 
   /** The schedule can be wiped or cut short by a crash, and a BullMQ worker can stay deaf after an outage. */
   private async watchSweeps(): Promise<void> {
-    const lastAt = Math.max(Number(await this.context.redis.get(keys.lastSweep)), this.restartedAt);
-    if (Date.now() - lastAt < SWEEP_OVERDUE_MS || this.leases[0]?.stopping) return;
-    this.context.log.warn('no sweep has run lately; restarting the queue worker');
+    const { redis, jobs, log } = this.context;
+    const lastAt = Math.max(Number(await redis.get(keys.lastSweep)), this.restartedAt);
+    const overdue = Date.now() - lastAt >= SWEEP_OVERDUE_MS;
+    if ((jobs.isWorking && !overdue) || this.leases[0]?.stopping) return;
+    if (overdue) log.warn('no sweep has run lately; restarting the queue worker');
     await this.work();
   }
 }

@@ -1,5 +1,6 @@
 import { closesMeeting, type Hint } from '../meetings/entries.ts';
 import type { Listening } from '../redis/channels.ts';
+import { logUnforeseen } from '../redis/failures.ts';
 import type { DeliveryContext, LaneHost } from './feed.ts';
 import { Lane } from './lane.ts';
 import { parseProgress } from './progress.ts';
@@ -16,14 +17,20 @@ export interface Lease {
 }
 
 /** Empty when the meeting is someone else's to work on, or has no lanes. */
-export type Standing = { epoch: number; head: number; revision: number; closed: boolean } | { epoch?: undefined };
+export type Standing = (Claim & { epoch: number; closed: boolean }) | { epoch?: undefined; lapsed?: boolean };
 
-/** What `save.lua` is told about one meeting. */
-export interface Report {
-  id: string;
+/** What the holder has seen of the store, which `fence.lua` checks. */
+export interface Claim {
   epoch: number | undefined;
   head: number;
+  /** The id of the entry at `head`. */
+  headId: string;
   revision: number;
+}
+
+/** What `save.lua` is told about one meeting. */
+export interface Report extends Claim {
+  id: string;
   /** When something is next owed: 0 for now, absent for never. */
   dueAt?: number;
   /** How many lanes' progress follows among the script's arguments. */
@@ -33,17 +40,18 @@ export interface Report {
 }
 
 /** A meeting whose lease this process holds, and its lanes. */
-export class HeldMeeting implements LaneHost {
+export class HeldMeeting implements LaneHost, Claim {
   readonly tail: Tail;
   readonly lanes = new Map<string, Lane>();
   epoch: number | undefined;
   head = 0;
+  headId = '';
   revision = 0;
   closed = false;
   lastActiveAt = Date.now();
   private readonly listening: Listening;
   /** Until subscriptions have been read again nothing is sent: one of them may just have ended. */
-  private outdated = true;
+  outdated = true;
   private syncing = false;
   private dropped = false;
 
@@ -75,7 +83,7 @@ export class HeldMeeting implements LaneHost {
     for (const lane of this.lanes.values()) lane.wake();
   }
 
-  /** A failure leaves the meeting due, and the sweep asks again. */
+  /** A failure leaves the meeting outdated, and its next save tries again. */
   async sync(): Promise<void> {
     this.outdated = true;
     if (this.syncing) return;
@@ -88,7 +96,8 @@ export class HeldMeeting implements LaneHost {
         if (result.epoch === undefined) this.lease.drop(this);
         else this.apply(result, rows);
       }
-    } catch {
+    } catch (error) {
+      logUnforeseen(this.context.log, error, 'reading a meeting failed');
       this.outdated = true;
     }
     this.syncing = false;
@@ -98,7 +107,8 @@ export class HeldMeeting implements LaneHost {
 
   /** Pushes each changed lane's id and progress onto `raw`. */
   report(raw: string[]): Report {
-    const report: Report = { id: this.id, epoch: this.epoch, head: this.head, revision: this.revision, saved: 0 };
+    const { id, epoch, head, headId, revision } = this;
+    const report: Report = { id, epoch, head, headId, revision, saved: 0 };
     let dueAt = this.maySend() ? Infinity : 0;
     for (const [laneId, lane] of this.lanes) {
       if (lane.dirty) {
@@ -146,20 +156,26 @@ export class HeldMeeting implements LaneHost {
   private hear(hint: Hint | undefined): void {
     if (hint?.type === 'seat') return;
     if (hint?.type !== 'message' && hint?.type !== 'participant') return void this.sync();
+    // Another entry in the head's place means that the store has lost writes.
+    if (hint.seq === this.head && hint.id !== this.headId) return void this.sync();
     if (hint.seq <= this.head) return;
     this.tail.add(hint);
     // A gap means lost wake-ups, and one of them may have ended a subscription.
     if (hint.seq > this.head + 1 || this.outdated) return void this.sync();
     this.head = hint.seq;
+    this.headId = hint.id;
     if (closesMeeting(hint)) this.closed = true;
     this.wakeLanes();
   }
 
   /** `rows` are subscriptions alternating with their progress. */
-  private apply({ epoch, head, revision, closed }: Standing & { epoch: number }, rows: string[]): void {
+  private apply({ epoch, head, headId, revision, closed }: Standing & { epoch: number }, rows: string[]): void {
     this.epoch = epoch;
     this.revision = revision;
-    this.head = Math.max(this.head, head);
+    if (head > this.head) {
+      this.head = head;
+      this.headId = headId;
+    }
     this.closed ||= closed;
     for (let index = 0; index < rows.length; index += 2) {
       const subscription: Subscription = JSON.parse(rows[index] as string);

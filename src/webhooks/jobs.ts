@@ -1,6 +1,14 @@
 import { Queue, Worker } from 'bullmq';
 import { atMost } from '../base/time.ts';
-import { type Connection, FAIL_FAST, newConnection, PATIENT, type RedisAddress } from '../redis/connection.ts';
+import {
+  type Connection,
+  FAIL_FAST,
+  newConnection,
+  PATIENT,
+  primariesReady,
+  type RedisAddress,
+} from '../redis/connection.ts';
+import { redisTrouble } from '../redis/failures.ts';
 import { keys } from '../redis/keys.ts';
 
 export interface JobHandlers {
@@ -31,9 +39,15 @@ export class Jobs {
       connection: this.connection,
       prefix: keys.jobsPrefix,
       defaultJobOptions: FORGET,
+      // The store has checked it. A queue whose own check meets an outage stays broken for good.
+      skipVersionCheck: true,
       streams: { events: { maxLen: 100 } },
     });
     this.queue.on('error', leaveToSweep);
+  }
+
+  get isWorking(): boolean {
+    return this.working !== undefined;
   }
 
   handOff(meeting: string): void {
@@ -60,8 +74,8 @@ export class Jobs {
 
   /** Starts a worker, in place of any before it, and makes sure that the sweep is scheduled. */
   async work(handlers: JobHandlers): Promise<void> {
-    void this.stopWorking();
-    const connection = newConnection(this.address, PATIENT);
+    void this.stopWorking({ force: true });
+    const connection = newConnection(this.address, PATIENT, this.connection);
     const worker = new Worker<{ meeting?: string }>(
       QUEUE,
       ({ data }) => (data.meeting ? handlers.wake(data.meeting) : handlers.sweep()),
@@ -71,21 +85,31 @@ export class Jobs {
         concurrency: CONCURRENCY,
         lockDuration: 10_000,
         stalledInterval: 10_000,
+        runRetryDelay: 250,
+        // In seconds. It bounds how long a job waits when a frozen worker has taken the signal for it.
+        drainDelay: SWEEP_EVERY_MS / 1000,
       },
     );
-    worker.on('error', leaveToSweep);
+    // A worker that Redis refuses asks again with no pause. Its owner starts another in good time.
+    worker.on('error', (error) => {
+      if (redisTrouble(error) && this.working?.worker === worker) void this.stopWorking({ force: true });
+    });
     this.working = { worker, connection };
+    await atMost(
+      1000,
+      this.queue.waitUntilReady().then(() => primariesReady(this.connection)),
+    );
     await this.queue.removeJobScheduler('sweep');
     await this.queue.upsertJobScheduler('sweep', { every: SWEEP_EVERY_MS }, { name: 'sweep', opts: FORGET });
     await this.queue.add('sweep', {}, { lifo: true });
   }
 
-  async stopWorking(): Promise<void> {
+  async stopWorking({ force = false } = {}): Promise<void> {
     const { working } = this;
     this.working = undefined;
     if (!working) return;
     // A worker waits for Redis without end, and Redis may be away.
-    await atMost(1000, working.worker.close());
+    await atMost(1000, working.worker.close(force));
     working.connection.disconnect();
   }
 

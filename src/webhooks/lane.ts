@@ -1,8 +1,6 @@
 import type { Webhook } from 'standardwebhooks';
-import { EarshotError } from '../base/errors.ts';
-import { errorFields } from '../base/log.ts';
 import { terminationError, toCursor } from '../meetings/events.ts';
-import { redisTrouble } from '../redis/failures.ts';
+import { logUnforeseen } from '../redis/failures.ts';
 import { type Target, toTarget } from './address-guard.ts';
 import { latestAttempts, withAttempt } from './attempts.ts';
 import { DoorbellFeed } from './doorbell-feed.ts';
@@ -78,8 +76,7 @@ export class Lane {
       }
     } catch (error) {
       // The meeting stays due, so the sweep wakes the lane again.
-      if (!redisTrouble(error) && !(error instanceof EarshotError))
-        host.context.log.error(errorFields(error), 'a lane stopped');
+      logUnforeseen(host.context.log, error, 'a lane stopped');
     }
     this.feed.rest();
     this.running = false;

@@ -1,5 +1,6 @@
 import { randomId } from '../base/ids.ts';
 import { asList, type Reply, type Scripts } from '../meetings/scripts.ts';
+import { logUnforeseen } from '../redis/failures.ts';
 import { keys } from '../redis/keys.ts';
 import type { DeliveryContext } from './feed.ts';
 import { HeldMeeting, type Lease, type Report, type Standing } from './held-meeting.ts';
@@ -24,8 +25,6 @@ export class ShardLease implements Lease {
   /** On the monotonic clock, which goes on through a freeze. 0 until the store has the holder's key. */
   private validUntil = 0;
   private unsaved = new Set<HeldMeeting>();
-  /** Meetings that the store may still count as ours, because giving them back failed. */
-  private readonly unreleased = new Set<string>();
   private saveTimer: NodeJS.Timeout | undefined;
   private saveAt = Infinity;
   stopping = false;
@@ -42,19 +41,23 @@ export class ShardLease implements Lease {
 
   async wake(meetingId: string): Promise<void> {
     if (this.stopping) return this.context.jobs.handOff(meetingId);
-    let meeting = this.meetings.get(meetingId);
-    if (meeting?.maySend()) return meeting.wakeLanes();
-    meeting ??= new HeldMeeting(meetingId, this.context, this);
-    this.meetings.set(meetingId, meeting);
-    await meeting.sync();
+    const meeting = this.meetings.get(meetingId);
+    if (meeting?.maySend()) meeting.wakeLanes();
+    else await this.sync(meetingId);
   }
 
-  async read({ id, epoch, revision }: HeldMeeting): Promise<Reply<Standing>> {
+  async read({ id, epoch, head, headId, revision }: HeldMeeting): Promise<Reply<Standing>> {
     const { holder } = this;
     const startedAt = performance.now();
     const leaseMs = this.validUntil === 0 ? LEASE_MS : undefined;
-    const reply = await this.scripts.onMeeting<Standing>('lease', id, { holder, epoch, revision, leaseMs });
-    if (leaseMs && holder === this.holder) this.extend(startedAt);
+    const args = { holder, epoch, head, headId, revision, leaseMs };
+    const reply = await this.scripts.onMeeting<Standing>('lease', id, args);
+    if (holder !== this.holder) return reply;
+    if (leaseMs) this.extend(startedAt);
+    if ('lapsed' in reply.result) {
+      if (epoch === undefined) this.context.jobs.handOff(id);
+      void this.releaseAll();
+    }
     return reply;
   }
 
@@ -75,17 +78,17 @@ export class ShardLease implements Lease {
   }
 
   async renew(): Promise<void> {
-    if (this.meetings.size + this.unreleased.size === 0) return this.startOver();
-    const { holder } = this;
+    if (this.meetings.size === 0) return this.releaseAll();
+    if (this.validUntil === 0) return;
+    const { holder, key } = this;
     const startedAt = performance.now();
-    if (this.validUntil > 0) {
-      const renewed = await this.context.redis.pexpire(keys.inShard(this.shard, 'holder', holder), LEASE_MS);
-      if (holder !== this.holder) return;
-      if (!renewed) return this.releaseAll();
-      this.extend(startedAt);
-    }
-    for (const meetingId of this.unreleased) void this.wake(meetingId);
-    this.unreleased.clear();
+    const overdue = await this.context.redis.getex(key, 'PX', LEASE_MS);
+    if (holder !== this.holder) return;
+    if (overdue === null) return this.releaseAll();
+    this.extend(startedAt);
+    if (!overdue || this.stopping) return;
+    for (const meetingId of new Set(overdue.trim().split(' '))) void this.sync(meetingId);
+    await this.context.redis.set(key, '', 'KEEPTTL', 'XX');
   }
 
   /** Saves their cursors and gives their leases back. */
@@ -100,21 +103,29 @@ export class ShardLease implements Lease {
   }
 
   async releaseAll(): Promise<void> {
-    const key = keys.inShard(this.shard, 'holder', this.holder);
+    const { key } = this;
     const used = this.validUntil > 0;
     const releasing = this.release([...this.meetings.values()]);
-    this.startOver();
-    await releasing;
-    if (used) await this.context.redis.del(key);
-  }
-
-  private startOver(): void {
     this.holder = randomId(12);
     this.validUntil = 0;
+    await releasing;
+    // Left alone, it expires.
+    if (used) await this.context.redis.del(key).catch(() => {});
+  }
+
+  /** Its value lists the meetings that the sweep has found overdue. */
+  private get key(): string {
+    return keys.inShard(this.shard, 'holder', this.holder);
+  }
+
+  private sync(meetingId: string): Promise<void> {
+    const meeting = this.meetings.get(meetingId) ?? new HeldMeeting(meetingId, this.context, this);
+    this.meetings.set(meetingId, meeting);
+    return meeting.sync();
   }
 
   private extend(startedAt: number): void {
-    const hadLapsed = this.validUntil > 0 && !this.isValid();
+    const hadLapsed = this.validUntil > 0 && performance.now() >= this.validUntil;
     this.validUntil = Math.max(this.validUntil, startedAt + LEASE_MS - SAFETY_MS);
     if (hadLapsed) for (const meeting of this.meetings.values()) void meeting.sync();
   }
@@ -127,8 +138,7 @@ export class ShardLease implements Lease {
     const now = Date.now();
     for (const meeting of meetings) {
       meeting.lastActiveAt = now;
-      // Taking its lease failed, perhaps only on the way back.
-      if (meeting.epoch === undefined) void meeting.sync();
+      if (meeting.outdated) void meeting.sync();
     }
     void this.save(meetings, false);
   }
@@ -157,11 +167,10 @@ export class ShardLease implements Lease {
         else if (lost) this.drop(meeting);
         else if (behind) void meeting.sync();
       });
-    } catch {
-      for (const meeting of meetings) {
-        if (release) this.unreleased.add(meeting.id);
-        else meeting.saveFailed();
-      }
+    } catch (error) {
+      logUnforeseen(this.context.log, error, 'saving cursors failed');
+      // A lease that was not given back comes to us again through the sweep, once something is owed.
+      if (!release) for (const meeting of meetings) meeting.saveFailed();
     }
   }
 }

@@ -1,5 +1,6 @@
 import type { Entry } from '../meetings/entries.ts';
 import type { MeetingLog } from '../meetings/log.ts';
+import { Refused } from '../meetings/refusals.ts';
 
 const RECENT_CHARS = 1024 * 1024;
 const SHARED_PAGES = 8;
@@ -43,7 +44,7 @@ export class Tail {
     const page: Tail['pages'][number] = {
       after: seq - 1,
       reading: this.log.read(this.meetingId, seq - 1).then(({ entries }) => {
-        if (entries.length === 0) throw new Error('The log is shorter than its wake-ups said.');
+        if (entries.length === 0) throw new Refused('beyond_log');
         page.entries = entries;
         return entries;
       }),

@@ -1,5 +1,5 @@
---#include ../../meetings/lua/owe.lua
 --#include ../../meetings/lua/seat.lua
+--#include fence.lua
 --#include subscription.lua
 
 -- Saves a batch of meetings for their lease holder. ARGV[2] on is lane ids alternating with their progress.
@@ -17,7 +17,11 @@ end
 -- Returns false for a lane that was refreshed before it could expire.
 local function retire(meeting, laneId, reason)
   local subscription = loadRecord(KEY.subscriptions, laneId)
-  if not subscription then return true end
+  if not subscription then
+    -- Retired by a save whose answer was lost. This one has just written its progress again.
+    redis.call('HDEL', KEY.progress, laneId)
+    return true
+  end
   if reason == 'expired' and isLive(subscription) then
     reviseLane(meeting, laneId)
     return false
@@ -33,7 +37,7 @@ end
 
 local function save(report, first, last)
   local meeting = loadEvenIfDeleted()
-  if not meeting or meeting.holder ~= args.holder or meeting.epoch ~= report.epoch then return { lost = true } end
+  if not meeting or not stillHolds(meeting, report) then return { lost = true } end
 
   for from = first, last, ARGUMENTS_PER_WRITE do
     redis.call('HSET', KEY.progress, unpack(ARGV, from, math.min(last, from + ARGUMENTS_PER_WRITE - 1)))
