@@ -1,4 +1,5 @@
 import { Credentials } from './auth/credentials.ts';
+import type { OAuthParts } from './auth/oauth/parts.ts';
 import { Sessions } from './auth/sessions.ts';
 import { Tokens } from './auth/tokens.ts';
 import { FIRST_USER, Users } from './auth/users.ts';
@@ -13,6 +14,7 @@ import { addGuestRoutes } from './http/guest-routes.ts';
 import { addHealthRoutes } from './http/health-routes.ts';
 import { HeldRequests } from './http/held-requests.ts';
 import { addMeetingRoutes } from './http/meeting-routes.ts';
+import { addOAuthRoutes } from './http/oauth-routes.ts';
 import { Origins, urlHostOf } from './http/origins.ts';
 import { addPageRoutes } from './http/page-routes.ts';
 import { RateLimit } from './http/rate-limit.ts';
@@ -53,13 +55,13 @@ export interface App {
 
 const SOCKETS_PER_USER = { healthy: 4096, failing: 1024 };
 
-export function buildParts(
+function buildParts(
   settings: Settings,
   publicUrl: string,
   store: Store,
   log: Log,
   teardown: Teardown,
-): { services: Services; deliverer: Deliverer } {
+): { services: Services; deliverer: Deliverer; oauth: OAuthParts } {
   const { redis, vault } = store;
   const { trustedCallbackOrigins: trustedOrigins } = settings;
   const metrics = new Metrics();
@@ -115,10 +117,11 @@ export function buildParts(
     subscriptions: new Subscriptions(webhookScripts, following, new Challenger(redis, sender), vault, trustedOrigins),
     inspection: new Inspection(webhookScripts, schedule),
   };
-  return { services, deliverer };
+  const oauth: OAuthParts = { publicUrl, redis, vault, tokens, credentials, sender, trustedOrigins, log };
+  return { services, deliverer, oauth };
 }
 
-async function addApiRoutes(router: Router, services: Services): Promise<() => Promise<void>> {
+async function addApiRoutes(router: Router, services: Services, oauth: OAuthParts): Promise<() => Promise<void>> {
   const mcp = await createMcpEndpoint(services);
   router.use((request, _, next) => {
     services.gate.origins.checkHost(request);
@@ -128,6 +131,7 @@ async function addApiRoutes(router: Router, services: Services): Promise<() => P
   addGuestRoutes(router, services);
   addMeetingRoutes(router, services);
   addAccountRoutes(router, services);
+  addOAuthRoutes(router, services, oauth);
   addPageRoutes(router);
   return mcp.close;
 }
@@ -141,7 +145,7 @@ async function start(settings: Settings, log: Log, teardown: Teardown): Promise<
   const publicUrl = settings.publicUrl ?? localUrl;
 
   const store = await openStore(settings, log, teardown);
-  const { services, deliverer } = buildParts(settings, publicUrl, store, log, teardown);
+  const { services, deliverer, oauth } = buildParts(settings, publicUrl, store, log, teardown);
   const delivers = settings.role !== 'api';
   const serves = settings.role !== 'worker';
 
@@ -151,7 +155,7 @@ async function start(settings: Settings, log: Log, teardown: Teardown): Promise<
     updateGauges: () => deliverer.updateGauges(),
     metricsToken: settings.metricsToken,
   });
-  const closeStreams = serves ? await addApiRoutes(router, services) : undefined;
+  const closeStreams = serves ? await addApiRoutes(router, services, oauth) : undefined;
   // Side by side, so that the two waits for requests in flight do not add up.
   teardown.add(() => {
     services.held.releaseAll();

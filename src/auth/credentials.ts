@@ -22,9 +22,7 @@ export class Credentials {
   ) {}
 
   async createKey(user: string, name: string): Promise<Credential & { key: string }> {
-    if ((await this.redis.hlen(keys.credentialsOf(user))) >= LIMITS.credentialsPerUser) {
-      throw new EarshotError('limit_reached', 'A user has a limit of 10,000 agent credentials. Revoke one first.');
-    }
+    await this.checkRoom(user);
     const key = newAgentKey();
     const tokenHash = sha256(key);
     const credential: Credential = { id: `key_${randomId(12)}`, kind: 'key', name, createdAt: iso(Date.now()) };
@@ -36,6 +34,17 @@ export class Credentials {
         .set(keys.token(tokenHash), JSON.stringify(bearer)),
     );
     return { ...credential, key };
+  }
+
+  async addGrant(user: string, id: string, name: string): Promise<void> {
+    const credential: Credential = { id, kind: 'grant', name, createdAt: iso(Date.now()) };
+    await this.redis.hsetnx(keys.credentialsOf(user), id, JSON.stringify(credential));
+  }
+
+  async checkRoom(user: string): Promise<void> {
+    if ((await this.redis.hlen(keys.credentialsOf(user))) >= LIMITS.credentialsPerUser) {
+      throw new EarshotError('limit_reached', 'A user has a limit of 10,000 agent credentials. Revoke one first.');
+    }
   }
 
   async list(user: string, kind: Credential['kind']): Promise<Credential[]> {
@@ -50,8 +59,13 @@ export class Credentials {
     const stored = await this.redis.hget(keys.credentialsOf(user), id);
     if (!stored) throw new EarshotError('not_found', 'No such credential. It may have been revoked already.');
     const { tokenHash }: StoredCredential = JSON.parse(stored);
-    const transaction = this.redis.multi().hdel(keys.credentialsOf(user), id).sadd(keys.revoking, id);
-    await commit(tokenHash ? transaction.del(keys.token(tokenHash)) : transaction);
+    await commit(
+      this.redis
+        .multi()
+        .hdel(keys.credentialsOf(user), id)
+        .del(tokenHash ? keys.token(tokenHash) : keys.grant(id))
+        .sadd(keys.revoking, id),
+    );
     await this.finishRevoking(id);
   }
 

@@ -12,6 +12,12 @@ import type { Users } from './users.ts';
 export const SESSION_MS = 30 * DAY_MS;
 const SIGN_IN_CODE_MS = 10 * MINUTE_MS;
 
+/** A manager key, or a one-time sign-in code. */
+interface Proof {
+  key?: string;
+  code?: string;
+}
+
 /** The page's sign-in. A session, like a sign-in code, ends when its user's manager key is replaced. */
 export class Sessions {
   private readonly failures: Quota;
@@ -28,12 +34,21 @@ export class Sessions {
     return this.issue(user, keys.signInCode, SIGN_IN_CODE_MS);
   }
 
-  async signIn(proof: { key?: string; code?: string }, address: string): Promise<{ user: string; token: string }> {
-    await this.failures.check(address);
+  async signIn(proof: Proof, address: string): Promise<{ user: string; token: string }> {
+    const user = await this.prove(proof, address);
+    return { user, token: await this.issue(user, keys.session, SESSION_MS) };
+  }
+
+  /**
+   * Only failures are limited. Behind a tunnel everyone has one address, so a limit that also held back the right key
+   * would let any stranger lock its owner out. What keeps a key from being guessed is its length.
+   */
+  async prove(proof: Proof, address: string): Promise<string> {
     const user = proof.code
       ? await this.holderOf(await this.redis.getdel(keys.signInCode(sha256(proof.code))))
       : await this.managerWith(proof.key);
-    if (user) return { user, token: await this.issue(user, keys.session, SESSION_MS) };
+    if (user) return user;
+    await this.failures.check(address);
     await this.failures.count(address);
     throw new EarshotError(
       'unauthorized',

@@ -15,6 +15,9 @@ export function seatTokenFor(vault: Vault, seat: string): string {
   return `${SEAT_TOKEN_PREFIX}${seat}_${vault.tag('seat-token', seat)}`;
 }
 
+const unlessExpired = (bearer: Bearer): Bearer | undefined =>
+  bearer.kind === 'agent' && bearer.access && bearer.access.expiresAt <= Date.now() ? undefined : bearer;
+
 /** Looks bearer tokens up. They are stored hashed, and cached until a revocation anywhere says otherwise. */
 export class Tokens {
   private readonly cache = new LRUCache<string, Bearer>({ max: 50_000, ttl: 30_000 });
@@ -32,14 +35,17 @@ export class Tokens {
     }
     const tokenHash = sha256(token);
     const cached = channels.connected ? this.cache.get(tokenHash) : undefined;
-    if (cached) return cached;
+    if (cached) return unlessExpired(cached);
 
     const { generation } = this;
     const stored = await redis.get(keys.token(tokenHash));
     if (!stored) return undefined;
     const bearer: Bearer = JSON.parse(stored);
+    // Revoking a grant leaves its access tokens to expire, so that nothing has to list them.
+    if (bearer.kind === 'agent' && bearer.access && !(await redis.exists(keys.grant(bearer.credential))))
+      return undefined;
     if (generation === this.generation) this.cache.set(tokenHash, bearer);
-    return bearer;
+    return unlessExpired(bearer);
   }
 
   /** Call after deleting a token. */

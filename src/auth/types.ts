@@ -13,8 +13,15 @@ export interface Credential {
   createdAt: string;
 }
 
+/** What bounds an OAuth access token, where an agent key has no bounds. */
+export interface Access {
+  client: string;
+  audience: string;
+  expiresAt: number;
+}
+
 /** Whom a bearer token stands for. */
 export type Bearer =
   | { kind: 'manager'; user: string }
-  | { kind: 'agent'; user: string; credential: string }
+  | { kind: 'agent'; user: string; credential: string; access?: Access }
   | { kind: 'guest'; seat: string };

@@ -1,4 +1,3 @@
-import { stringifySetCookie } from 'cookie';
 import { z } from 'zod';
 import { SESSION_MS } from '../auth/sessions.ts';
 import { FIRST_USER } from '../auth/users.ts';
@@ -6,9 +5,9 @@ import { EarshotError } from '../base/errors.ts';
 import { LIMITS } from '../base/limits.ts';
 import { validate } from '../base/validate.ts';
 import { line, optional } from '../meetings/schemas.ts';
-import { addressOf, SESSION_COOKIE, sessionTokenOf } from './gate.ts';
+import { addressOf, sessionCookie, sessionTokenOf } from './gate.ts';
 import { managerRoute } from './manager-route.ts';
-import { type Request, type Router, readJson, sendJson } from './router.ts';
+import { type Router, readJson, sendJson } from './router.ts';
 import type { Services } from './services.ts';
 
 const namedSchema = z.object({ name: line(LIMITS.nameChars) });
@@ -55,19 +54,6 @@ export function addAccountRoutes(router: Router, services: Services): void {
   );
 
   const session = async (user: string): Promise<unknown> => ({ user: await users.get(user), publicUrl });
-  // Lax, so that the cookie comes along when an app sends the person here to consent.
-  const cookie = (request: Request, value: string, lifeMs: number): { 'set-cookie': string } => {
-    const secure = request.headers.origin?.startsWith('https:');
-    return {
-      'set-cookie': stringifySetCookie(SESSION_COOKIE, value, {
-        httpOnly: true,
-        sameSite: 'lax',
-        path: '/',
-        secure,
-        maxAge: lifeMs / 1000,
-      }),
-    };
-  };
   router.get(
     '/api/session',
     route(({ manager }) => session(manager)),
@@ -78,13 +64,13 @@ export function addAccountRoutes(router: Router, services: Services): void {
       validate(signInSchema, await readJson(request, response)),
       addressOf(request),
     );
-    sendJson(response, 200, await session(user), cookie(request, token, SESSION_MS));
+    sendJson(response, 200, await session(user), { 'set-cookie': sessionCookie(request, token, SESSION_MS) });
   });
   router.delete(
     '/api/session',
     route(async ({ request, response }) => {
       await sessions.signOut(sessionTokenOf(request) ?? '');
-      sendJson(response, 200, {}, cookie(request, '', 0));
+      sendJson(response, 200, {}, { 'set-cookie': sessionCookie(request, '', 0) });
     }),
   );
 }

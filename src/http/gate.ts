@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
-import { parseCookie } from 'cookie';
+import { parseCookie, stringifySetCookie } from 'cookie';
+import { challengeOf, resourceOf } from '../auth/oauth/metadata.ts';
 import type { Sessions } from '../auth/sessions.ts';
 import type { Tokens } from '../auth/tokens.ts';
 import type { Bearer } from '../auth/types.ts';
@@ -9,7 +10,7 @@ import type { Agent } from '../meetings/types.ts';
 import type { Origins } from './origins.ts';
 import type { RateLimit } from './rate-limit.ts';
 
-export const SESSION_COOKIE = 'earshot_session';
+const SESSION_COOKIE = 'earshot_session';
 
 export const addressOf = (request: IncomingMessage): string => request.socket.remoteAddress ?? '';
 export const bearerTokenOf = ({ headers }: IncomingMessage): string | undefined =>
@@ -17,14 +18,29 @@ export const bearerTokenOf = ({ headers }: IncomingMessage): string | undefined 
 export const sessionTokenOf = ({ headers }: IncomingMessage): string | undefined =>
   parseCookie(headers.cookie ?? '')[SESSION_COOKIE];
 
+/** Lax, so that the cookie comes along when an app sends the person here to consent. */
+export function sessionCookie({ headers }: IncomingMessage, token: string, lifeMs: number): string {
+  return stringifySetCookie(SESSION_COOKIE, token, {
+    httpOnly: true,
+    sameSite: 'lax',
+    path: '/',
+    secure: headers.origin?.startsWith('https:'),
+    maxAge: lifeMs / 1000,
+  });
+}
+
 /** Says who is calling, or refuses. Each way in checks the Origin and counts against the rate limit. */
 export class Gate {
+  private readonly resource: string;
+
   constructor(
     private readonly tokens: Tokens,
     private readonly sessions: Sessions,
     private readonly rateLimit: RateLimit,
     readonly origins: Origins,
-  ) {}
+  ) {
+    this.resource = resourceOf(origins.publicUrl);
+  }
 
   anyone(request: IncomingMessage): void {
     this.origins.checkOrigin(request);
@@ -52,16 +68,14 @@ export class Gate {
 
   async agent(request: IncomingMessage): Promise<Agent> {
     const bearer = await this.bearer(request);
-    if (!bearer)
-      this.refuse(
+    if (!bearer || (bearer.kind === 'agent' && bearer.access && bearer.access.audience !== this.resource))
+      this.challenge(
         request,
-        'unauthorized',
-        'Send "Authorization: Bearer <agent key>". A manager makes one on the page or with "earshot key create".',
+        'Sign in with OAuth, or send "Authorization: Bearer <agent key>". A manager makes a key on the page or with "earshot key create".',
       );
     if (bearer.kind === 'manager')
-      this.refuse(
+      this.challenge(
         request,
-        'unauthorized',
         'A manager key is not for agents. Make an agent key on the page or with "earshot key create".',
       );
     const agent = bearer.kind === 'guest' ? guestOf(bearer.seat) : { credential: bearer.credential, user: bearer.user };
@@ -88,8 +102,20 @@ export class Gate {
     return token ? this.tokens.identify(token) : undefined;
   }
 
-  private refuse(request: IncomingMessage, code: 'unauthorized' | 'forbidden', message: string): never {
+  /** The 401 from which an OAuth client learns where to sign in. */
+  private challenge(request: IncomingMessage, message: string): never {
+    const tokenRefused = bearerTokenOf(request) !== undefined;
+    const challenge = challengeOf(this.origins.publicBaseOf(request), { tokenRefused });
+    this.refuse(request, 'unauthorized', message, { challenge });
+  }
+
+  private refuse(
+    request: IncomingMessage,
+    code: 'unauthorized' | 'forbidden',
+    message: string,
+    details?: EarshotError['details'],
+  ): never {
     this.rateLimit.count(addressOf(request));
-    throw new EarshotError(code, message);
+    throw new EarshotError(code, message, details);
   }
 }

@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http';
+import { namesOf } from '../auth/oauth/metadata.ts';
 import { EarshotError } from '../base/errors.ts';
 
 export const urlHostOf = (host: string): string => (host.includes(':') ? `[${host}]` : host);
@@ -6,14 +7,15 @@ export const urlHostOf = (host: string): string => (host.includes(':') ? `[${hos
 /** Keeps other sites out: by Host against DNS rebinding, and by Origin against their pages. Forwarding headers are never read. */
 export class Origins {
   private readonly hostnames: Set<string>;
-  private readonly publicHost: string;
+  /** A proxy may spell out the default port. */
+  private readonly publicHosts: string[];
 
   constructor(
-    private readonly publicUrl: string,
+    readonly publicUrl: string,
     listenHost: string,
   ) {
-    const { host, hostname } = new URL(publicUrl);
-    this.publicHost = host;
+    const { host, hostname, port, protocol } = new URL(publicUrl);
+    this.publicHosts = [host, `${hostname}:${port || (protocol === 'https:' ? 443 : 80)}`];
     this.hostnames = new Set(['localhost', '127.0.0.1', '[::1]', urlHostOf(listenHost).toLowerCase(), hostname]);
   }
 
@@ -28,7 +30,13 @@ export class Origins {
 
   /** The address at which this request reached Earshot: the public one, or a local one beside it. */
   baseOf({ headers }: IncomingMessage): string {
-    return headers.host?.toLowerCase() === this.publicHost ? this.publicUrl : `http://${headers.host}`;
+    const host = headers.host?.toLowerCase() ?? '';
+    return this.publicHosts.includes(host) ? this.publicUrl : `http://${host}`;
+  }
+
+  /** The public URL, in the request's own spelling where it has several. A proxy may have rewritten the Host. */
+  publicBaseOf(request: IncomingMessage): string {
+    return namesOf(this.publicUrl).find((name) => name === this.baseOf(request)) ?? this.publicUrl;
   }
 
   checkOrigin(request: IncomingMessage, { required = false } = {}): void {

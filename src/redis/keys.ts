@@ -6,6 +6,7 @@ export const SHARDS: readonly number[] = Array.from({ length: SHARD_COUNT }, (_,
 
 const ROOT = `earshot:${FORMAT_VERSION}`;
 const ACCOUNTS = `${ROOT}:{accounts}`;
+const OAUTH = `${ROOT}:{oauth}`;
 
 /** The keys of one meeting, each a suffix of the meeting's own key. Lua reads them as `KEY.name`. */
 export const MEETING_PARTS = {
@@ -78,6 +79,14 @@ export const keys = {
   revoking: `${ACCOUNTS}:revoking`,
   /** The channel that tells every process to forget the credentials that it has cached. */
   revocations: `${ACCOUNTS}:revocations`,
+  /** Hash: an OAuth grant, and how far its chain of code and refresh tokens has been used. */
+  grant: (credentialId: string): string => `${ACCOUNTS}:grant:${credentialId}`,
+
+  grantSecret: (kind: string, secretHash: string): string => `${ROOT}:grant-secret:${kind}:${secretHash}`,
+  /** What anyone may have stored before a person has allowed it, and the sorted set of those keys by age. */
+  pending: (kind: string, idHash: string): string => `${OAUTH}:pending:${kind}:${idHash}`,
+  pendingByAge: (kind: string): string => `${OAUTH}:pending:${kind}`,
+  allowedClient: (idHash: string): string => `${OAUTH}:allowed-client:${idHash}`,
 
   session: (tokenHash: string): string => `${ROOT}:session:${tokenHash}`,
   signInCode: (codeHash: string): string => `${ROOT}:sign-in-code:${codeHash}`,

@@ -1,0 +1,75 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { type Client, errors, type Provider } from 'oidc-provider';
+import { EarshotError } from '../../base/errors.ts';
+import { randomId } from '../../base/ids.ts';
+import { Clients, isDocumentId } from './clients.ts';
+import type { OAuthParts } from './parts.ts';
+import { ALL_SCOPES, type Browser, createProvider } from './provider.ts';
+
+/** An app's request that waits for a person. Each answer returns the address at which their browser carries on. */
+export interface Consent {
+  /** The app's own word. */
+  appName: string;
+  /** The host that published the app's document. A registered app has nobody to vouch for it. */
+  publisher?: string;
+  redirectUri: string;
+  allow(user: string): Promise<string>;
+  deny(): Promise<string>;
+}
+
+/** Earshot as an OAuth 2.1 authorization server. Importing this file loads oidc-provider. */
+export class AuthorizationServer {
+  readonly serve: (request: IncomingMessage, response: ServerResponse) => Promise<void>;
+  private readonly clients: Clients;
+  private readonly provider: Provider;
+
+  constructor(
+    private readonly parts: OAuthParts,
+    browser: Browser,
+  ) {
+    this.clients = new Clients(parts);
+    this.provider = createProvider(parts, this.clients, browser);
+    this.serve = this.provider.callback();
+  }
+
+  /** Only the browser that began a request has the cookie that finds it. */
+  async consent(request: IncomingMessage, response: ServerResponse): Promise<Consent> {
+    const { provider } = this;
+    const interaction = await provider.interactionDetails(request, response).catch(asExpired);
+    const { params } = interaction;
+    const client = await provider.Client.find(String(params.client_id)).catch(asExpired);
+    if (!client) throw expired();
+    const answer = async (result: typeof interaction.result): Promise<string> => {
+      interaction.result = result;
+      await interaction.persist();
+      return interaction.returnTo;
+    };
+    return {
+      appName: String(client.clientName),
+      publisher: isDocumentId(client.clientId) ? new URL(client.clientId).host : undefined,
+      redirectUri: String(params.redirect_uri),
+      allow: async (user) => {
+        const grantId = await this.grant(user, client, [params.resource].flat().map(String));
+        return answer({ login: { accountId: user }, consent: { grantId } });
+      },
+      deny: () => answer({ error: 'access_denied', error_description: 'the person did not allow it' }),
+    };
+  }
+
+  private async grant(user: string, client: Client, resources: string[]): Promise<string> {
+    await this.parts.credentials.checkRoom(user);
+    await this.clients.allow(client.metadata());
+    const grant = new this.provider.Grant({ accountId: user, clientId: client.clientId });
+    grant.jti = `grant_${randomId(12)}`;
+    grant.addOIDCScope(ALL_SCOPES);
+    for (const resource of resources) grant.addResourceScope(resource, ALL_SCOPES);
+    return grant.save();
+  }
+}
+
+const expired = (): EarshotError =>
+  new EarshotError('invalid_argument', 'This request has expired, was answered already, or began in another browser.');
+
+function asExpired(error: unknown): never {
+  throw error instanceof errors.OIDCProviderError ? expired() : error;
+}
