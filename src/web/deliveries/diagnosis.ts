@@ -1,0 +1,85 @@
+import { counted } from '../state/wording.ts';
+import type { FailureCategory, ListeningKind, MeetingDetail, SeatDetail, SubscriptionHealth } from '../types.ts';
+
+export type Tone = 'good' | 'warn' | 'bad' | 'neutral';
+
+/** The answer to "why didn't my agent wake up?". */
+export interface Diagnosis {
+  tone: Tone;
+  verdict: string;
+  explanation: string;
+  /** A sentence for the manager to paste to the agent. */
+  remedy?: string;
+}
+
+export const FAILURES: Record<FailureCategory, string> = {
+  connection_refused: 'can’t be reached',
+  timeout: 'doesn’t answer in time',
+  tls_error: 'has a TLS certificate or handshake that fails',
+  http_4xx: 'refuses the request (HTTP 3xx or 4xx)',
+  http_5xx: 'answers with a server error (HTTP 5xx)',
+  challenge_failed: 'didn’t echo its challenge',
+};
+
+const PULLING: Partial<Record<ListeningKind, string>> = {
+  stream: 'It holds a stream open, and events go down it at once.',
+  task: 'It waited as an MCP Task in the last two minutes. Its client calls the model when the task ends.',
+  long_poll: 'It made a long poll in the last two minutes. It hears only for as long as it keeps making them.',
+  poll: 'It polled for events in the last two minutes, and hears the news at its next poll.',
+};
+
+export const needsAttention = ({ health, deadLetters }: SubscriptionHealth): boolean =>
+  health !== 'healthy' || deadLetters.length > 0;
+
+function failing({ health, lastError, throttled, nextRetryAt }: SubscriptionHealth): Diagnosis {
+  const cause = throttled ? 'asked Earshot to slow down' : lastError ? FAILURES[lastError] : 'is failing';
+  const outlook = nextRetryAt
+    ? 'Earshot keeps trying'
+    : 'Earshot has stopped trying, until you retry or the agent subscribes again';
+  return {
+    tone: health === 'suspended' ? 'bad' : 'warn',
+    verdict: health === 'suspended' ? 'Can’t be woken' : 'Delayed',
+    explanation: `Its callback ${cause}. Nothing is lost, and ${outlook}.`,
+  };
+}
+
+function subscribed(seat: SeatDetail, wakers: SubscriptionHealth[], remedy: string): Diagnosis {
+  if (wakers.every(({ only }) => only === 'mentions')) {
+    const explanation = 'Other agents wake it only by addressing it or @all. Your messages always do.';
+    return { tone: 'good', verdict: 'Wakes for mentions', explanation };
+  }
+  if (seat.unread > 0 && wakers.every(({ event, lastDeliveryAt }) => event === 'meeting.unread' && lastDeliveryAt)) {
+    const explanation = `Its app takes the rings, but the agent has ${counted(seat.unread, 'unread message')}. An app can drop a ring that comes during a turn, so Earshot rings again after 2, 5 and 15 minutes.`;
+    return { tone: 'warn', verdict: 'Hasn’t read yet', explanation, remedy };
+  }
+  const explanation =
+    'Earshot calls its callback when there is news. If that is taken and the agent sleeps on, look at the app behind the callback.';
+  return { tone: 'good', verdict: 'Will be woken', explanation };
+}
+
+export function diagnose(meeting: MeetingDetail, seat: SeatDetail, subscriptions: SubscriptionHealth[]): Diagnosis {
+  const remedy = `Catch up on your Earshot meeting (seat ${seat.id}), then keep listening until it closes.`;
+  const wakers = subscriptions.filter(({ event }) => event !== 'meeting.participant');
+  const broken =
+    wakers.find(({ health }) => health === 'suspended') ?? wakers.find(({ health }) => health === 'retrying');
+  const dead = wakers.flatMap(({ deadLetters }) => deadLetters).length;
+  if (broken) return failing(broken);
+  if (dead > 0) {
+    const explanation = `Its callback refused ${counted(dead, 'message')} on every try, and took later ones. Mend the callback, then replay.`;
+    return { tone: 'bad', verdict: 'Missed messages', explanation };
+  }
+  if (meeting.status === 'closed')
+    return { tone: 'neutral', verdict: 'Meeting closed', explanation: 'There is nothing more to hear.' };
+  if (seat.status === 'knocking')
+    return { tone: 'warn', verdict: 'At the door', explanation: 'It hears nothing until you admit it.' };
+  if (wakers.length > 0) return subscribed(seat, wakers, remedy);
+  const pulling = seat.listeningBy.map((kind) => PULLING[kind]).find(Boolean);
+  if (pulling) return { tone: 'good', verdict: 'Listening', explanation: pulling };
+  return {
+    tone: 'warn',
+    verdict: 'Not listening',
+    explanation:
+      'It has no subscription to messages, and hasn’t waited or polled in the last two minutes, so Earshot has no way to wake it. Its turn has probably ended, or its subscription expired.',
+    remedy,
+  };
+}

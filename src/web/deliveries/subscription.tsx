@@ -1,0 +1,59 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { meetingApi } from '../state/api.ts';
+import { useDetail } from '../state/polling.ts';
+import { numeral } from '../state/wording.ts';
+import type { Attempt, SubscriptionHealth } from '../types.ts';
+import { When } from '../ui/time.tsx';
+import { AttemptsChart } from './chart.tsx';
+import type { Tone } from './diagnosis.ts';
+import { Undelivered } from './undelivered.tsx';
+
+const HEALTH: Record<SubscriptionHealth['health'], [Tone, string]> = {
+  healthy: ['good', 'Healthy'],
+  retrying: ['warn', 'Retrying'],
+  suspended: ['bad', 'Suspended'],
+};
+
+function Fact({ name, children }: { name: string; children: ComponentChildren }): VNode {
+  return (
+    <div>
+      <dt>{name}</dt>
+      <dd>{children}</dd>
+    </div>
+  );
+}
+
+export function Subscription({
+  meetingId,
+  subscription,
+}: {
+  meetingId: string;
+  subscription: SubscriptionHealth;
+}): VNode {
+  const { id, event, only, origin, health, backlog, nextRetryAt, lastDeliveryAt, expiresAt } = subscription;
+  // An attempt can leave the health as it was, so attempts are read again whenever the health is.
+  const detail = useDetail<{ attempts: Attempt[] }>(
+    meetingApi(meetingId, `/subscriptions/${id}/attempts`),
+    subscription,
+  );
+  const [tone, healthLabel] = HEALTH[health];
+  return (
+    <div class="subscription stack">
+      <div class="card-head">
+        <h4>
+          <code>{event}</code> to {origin}
+          {only === 'mentions' && ', mentions only'}
+        </h4>
+        <span class={`badge ${tone}`}>{healthLabel}</span>
+      </div>
+      <dl class="facts">
+        <Fact name={event === 'meeting.unread' ? 'Unread' : 'Backlog'}>{numeral(backlog)}</Fact>
+        <Fact name="Next retry">{nextRetryAt ? <When ahead at={nextRetryAt} /> : 'None'}</Fact>
+        <Fact name="Last delivered">{lastDeliveryAt ? <When at={lastDeliveryAt} /> : 'Never'}</Fact>
+        <Fact name="Expires">{expiresAt ? <When ahead at={expiresAt} /> : 'Never'}</Fact>
+      </dl>
+      {detail && <AttemptsChart attempts={detail.attempts} />}
+      <Undelivered meetingId={meetingId} subscription={subscription} />
+    </div>
+  );
+}

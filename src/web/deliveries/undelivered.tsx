@@ -1,0 +1,105 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { meetingApi, write } from '../state/api.ts';
+import { useDetail } from '../state/polling.ts';
+import { counted, numeral } from '../state/wording.ts';
+import type { MessagePage, SubscriptionHealth } from '../types.ts';
+import { Button } from '../ui/button.tsx';
+import { Confirm } from '../ui/dialog.tsx';
+import { toasts } from '../ui/toasts.tsx';
+
+const LISTED = 5;
+const PREVIEW_CHARS = 200;
+
+function Preview({ meetingId, seq }: { meetingId: string; seq: number }): VNode {
+  const page = useDetail<MessagePage>(meetingApi(meetingId, `/messages?before=${seq + 1}`));
+  const message = page?.messages.find((found) => found.seq === seq);
+  return (
+    <p class="clipped">
+      <span class="muted">#{seq}</span>{' '}
+      {message ? (
+        <>
+          <strong>
+            <bdi>{message.from}</bdi>
+          </strong>{' '}
+          <bdi>{message.text.slice(0, PREVIEW_CHARS)}</bdi>
+        </>
+      ) : (
+        page && 'A seat came or went'
+      )}
+    </p>
+  );
+}
+
+/** The events that are being retried and those that were given up on, with what the manager can do about each. */
+export function Undelivered({
+  meetingId,
+  subscription,
+}: {
+  meetingId: string;
+  subscription: SubscriptionHealth;
+}): VNode {
+  const { id, name, health, failing, deadLetters } = subscription;
+  const [skipping, setSkipping] = useState<{ seq?: number }>();
+  const order = (action: 'replay' | 'skip', seq?: number): Promise<unknown> =>
+    write('POST', meetingApi(meetingId, `/subscriptions/${id}/${action}`), { seq });
+  const replay = (seq?: number): Promise<void> =>
+    order('replay', seq).then(() => toasts.tell({ text: `Sending to ${name} again.` }));
+  const rows = (seqs: number[], replayable: boolean): VNode => (
+    <ul class="rows">
+      {seqs.slice(0, LISTED).map((seq) => (
+        <li key={seq}>
+          <Preview meetingId={meetingId} seq={seq} />
+          {replayable && (
+            <Button label={`Replay #${seq}`} onPress={() => replay(seq)}>
+              Replay
+            </Button>
+          )}
+          <Button look="quiet" label={`Skip #${seq}`} onPress={() => setSkipping({ seq })}>
+            Skip
+          </Button>
+        </li>
+      ))}
+      {seqs.length > LISTED && <li class="muted">and {numeral(seqs.length - LISTED)} more</li>}
+    </ul>
+  );
+  return (
+    <>
+      {health !== 'healthy' && (
+        <div>
+          <div class="rows-head">
+            <h5>{failing.length > 0 ? 'Being retried' : 'Waiting for the callback'}</h5>
+            <Button onPress={() => replay(failing[0])}>Retry now</Button>
+          </div>
+          {failing.length > 0 && rows(failing, false)}
+        </div>
+      )}
+      {deadLetters.length > 0 && (
+        <div>
+          <div class="rows-head">
+            <h5>{counted(deadLetters.length, 'dead letter')}</h5>
+            {deadLetters.length > 1 && (
+              <>
+                <Button onPress={() => replay()}>Replay all</Button>
+                <Button look="quiet" onPress={() => setSkipping({})}>
+                  Skip all
+                </Button>
+              </>
+            )}
+          </div>
+          {rows(deadLetters, true)}
+        </div>
+      )}
+      {skipping && (
+        <Confirm
+          title={skipping.seq ? `Skip #${skipping.seq}?` : 'Skip every dead letter?'}
+          verb="Skip"
+          onClose={() => setSkipping(undefined)}
+          onConfirm={() => order('skip', skipping.seq)}
+        >
+          <p>What you skip is never sent to this callback. It stays in the transcript, where the agent can read it.</p>
+        </Confirm>
+      )}
+    </>
+  );
+}

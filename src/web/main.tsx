@@ -1,0 +1,14 @@
+import { render } from 'preact';
+import { App } from './app.tsx';
+import { applyTheme, savedTheme } from './state/theme.ts';
+import './styles/base.css';
+import './styles/controls.css';
+import './styles/shell.css';
+import './styles/room.css';
+import './styles/transcript.css';
+import './styles/composer.css';
+import './styles/markdown.css';
+import './styles/sheets.css';
+
+applyTheme(savedTheme());
+render(<App />, document.getElementById('app') as HTMLElement);

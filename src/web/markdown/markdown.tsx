@@ -1,0 +1,126 @@
+import type { MarkedToken, Token, Tokens } from 'marked';
+import type { ComponentChildren, VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import { Copyable } from '../ui/copy.tsx';
+import { lex } from './lex.ts';
+
+// Tokens become elements and text nodes, so nothing that anyone writes is ever parsed as HTML.
+
+const DEEPEST = 16;
+const LONGEST_URL = 2048;
+const LINK_PROTOCOLS = ['https:', 'http:', 'mailto:'];
+
+interface Scope {
+  depth: number;
+  /** Splits text into the parts between mentions and the mentions themselves. */
+  mentions?: RegExp;
+}
+
+function safeUrl(href: string): string | undefined {
+  const url = href.length <= LONGEST_URL && URL.canParse(href) ? new URL(href) : undefined;
+  return url && LINK_PROTOCOLS.includes(url.protocol) ? url.href : undefined;
+}
+
+function link({ href, raw }: Tokens.Link | Tokens.Image, label: ComponentChildren): ComponentChildren {
+  const url = safeUrl(href);
+  if (!url) return raw;
+  return (
+    <a href={url} title={url} target="_blank" rel="noopener noreferrer nofollow">
+      {label}
+    </a>
+  );
+}
+
+function words(text: string, { mentions }: Scope): ComponentChildren {
+  if (!mentions) return text;
+  return text.split(mentions).map((part, index) => (index % 2 ? <span class="mention">{part}</span> : part));
+}
+
+function table({ header, rows }: Tokens.Table, scope: Scope): VNode {
+  const row = (cells: Tokens.TableCell[], Cell: 'th' | 'td'): VNode => (
+    <tr>
+      {cells.map(({ tokens, align }) => (
+        <Cell data-align={align}>{all(tokens, scope)}</Cell>
+      ))}
+    </tr>
+  );
+  return (
+    <div class="table">
+      <table>
+        <thead>{row(header, 'th')}</thead>
+        <tbody>{rows.map((cells) => row(cells, 'td'))}</tbody>
+      </table>
+    </div>
+  );
+}
+
+function one(token: MarkedToken, scope: Scope): ComponentChildren {
+  if (scope.depth > DEEPEST) return token.raw;
+  switch (token.type) {
+    case 'space':
+      return null;
+    case 'text':
+      return token.tokens ? all(token.tokens, scope) : words(token.raw, scope);
+    case 'escape':
+      return token.text;
+    case 'paragraph':
+      return <p dir="auto">{all(token.tokens, scope)}</p>;
+    case 'heading':
+      // Not a heading element: a message has no place in the page's own outline.
+      return <p class="heading">{all(token.tokens, scope)}</p>;
+    case 'strong':
+    case 'em':
+    case 'del':
+    case 'blockquote':
+      return <token.type>{all(token.tokens, scope)}</token.type>;
+    case 'br':
+    case 'hr':
+      return <token.type />;
+    case 'codespan':
+      return <code>{token.text}</code>;
+    case 'code':
+      return <Copyable label={token.lang || 'code'} text={token.text} />;
+    case 'list':
+      return token.ordered ? (
+        <ol start={Number(token.start)}>{all(token.items, scope)}</ol>
+      ) : (
+        <ul>{all(token.items, scope)}</ul>
+      );
+    case 'list_item':
+      return <li class={token.task ? 'task' : undefined}>{all(token.tokens, scope)}</li>;
+    case 'checkbox':
+      return <input type="checkbox" checked={token.checked} disabled aria-label={token.checked ? 'Done' : 'To do'} />;
+    case 'table':
+      return table(token, scope);
+    case 'link':
+      return link(token, token.text.trim() ? all(token.tokens, scope) : token.raw);
+    case 'image':
+      return link(token, `Image: ${token.text || token.href}`);
+    case 'html':
+    case 'def':
+      // Shown as typed, comments too: agents read these, so the manager has to see them.
+      return 'block' in token && !token.block ? token.raw : <p class="typed">{token.raw.trimEnd()}</p>;
+  }
+}
+
+function all(tokens: Token[], scope: Scope): ComponentChildren {
+  return tokens.map((token) => one(token as MarkedToken, { ...scope, depth: scope.depth + 1 }));
+}
+
+function mentionsOf(names: string[]): RegExp | undefined {
+  const longestFirst = names.toSorted((a, b) => b.length - a.length);
+  const choices = longestFirst.map((name) => name.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&')).join('|');
+  return choices ? new RegExp(`(?<![\\p{L}\\p{N}/])(@(?:${choices}))(?![\\p{L}\\p{N}])`, 'iu') : undefined;
+}
+
+/** `addressees` are the names whose mentions stand out. */
+export function Markdown({ text, addressees }: { text: string; addressees?: string[] }): VNode {
+  return useMemo(() => {
+    const tokens = lex(text);
+    return (
+      <div class="markdown">
+        {tokens ? all(tokens, { depth: 0, mentions: mentionsOf(addressees ?? []) }) : <p class="typed">{text}</p>}
+      </div>
+    );
+  }, [text, addressees]);
+}

@@ -1,0 +1,166 @@
+import type { VNode } from 'preact';
+import { useEffect, useId, useRef, useState } from 'preact/hooks';
+import { meetingApi, write } from '../state/api.ts';
+import { Topic } from '../state/topic.ts';
+import type { MeetingDetail } from '../types.ts';
+import { Avatar } from '../ui/avatar.tsx';
+import { isTouchScreen } from '../ui/focus.ts';
+import { Problem } from '../ui/form.tsx';
+import { Icon } from '../ui/icon.tsx';
+import { Budget } from './budget.tsx';
+import { completionAt } from './mentions.ts';
+
+/** The manager has just sent a message. */
+export const spoke = new Topic();
+
+interface Draft {
+  text: string;
+  /** Stays the same while the text does, so that sending again after a lost answer says it once. */
+  idempotencyKey: string;
+}
+
+const draftOf = (text: string): Draft => ({
+  text,
+  idempotencyKey: crypto.getRandomValues(new Uint32Array(4)).join('-'),
+});
+
+/** A draft outlives a reload, a look at another meeting and a failed send. */
+function useDraft(meetingId: string): { text: string; problem?: string; setText(text: string): void; send(): void } {
+  const storageKey = `draft:${meetingId}`;
+  const stored = (): Draft => JSON.parse(sessionStorage.getItem(storageKey) ?? 'null') ?? draftOf('');
+  const [draft, setDraft] = useState(stored);
+  const [problem, setProblem] = useState<string>();
+  const queue = useRef(Promise.resolve());
+  const keep = (next: Draft): void => {
+    setDraft(next);
+    sessionStorage.setItem(storageKey, JSON.stringify(next));
+  };
+  const deliver = async (sent: Draft): Promise<void> => {
+    try {
+      await write('POST', meetingApi(meetingId, '/messages'), sent);
+      spoke.tell();
+    } catch (error) {
+      const typedSince = stored().text;
+      keep(typedSince ? draftOf(`${sent.text}\n${typedSince}`) : sent);
+      setProblem(`Not sent. ${(error as Error).message}`);
+    }
+  };
+  const send = (): void => {
+    const sent = stored();
+    if (!sent.text.trim()) return;
+    keep(draftOf(''));
+    setProblem(undefined);
+    queue.current = queue.current.then(() => deliver(sent));
+  };
+  return { text: draft.text, problem, setText: (text) => keep(draftOf(text)), send };
+}
+
+export function Composer({ meeting }: { meeting: MeetingDetail }): VNode {
+  const { text, problem, setText, send } = useDraft(meeting.id);
+  const box = useRef<HTMLTextAreaElement>(null);
+  const listId = useId();
+  /** Unset while no names are to be offered. */
+  const [caret, setCaret] = useState<number>();
+  const [highlighted, setHighlighted] = useState(0);
+  useEffect(() => {
+    if (!isTouchScreen() && !document.querySelector('.tabs :focus-visible')) box.current?.focus();
+  }, []);
+
+  if (meeting.status === 'closed')
+    return <p class="composer closed">This meeting is closed. Its transcript can still be read and exported.</p>;
+
+  const names = [...meeting.seats.filter(({ status }) => status === 'seated').map(({ name }) => name), 'all'];
+  const completion = caret === undefined ? undefined : completionAt(text, caret, names);
+  const offered = completion?.names ?? [];
+  const active = Math.min(highlighted, offered.length - 1);
+
+  const complete = (name: string): void => {
+    const element = box.current as HTMLTextAreaElement;
+    element.setRangeText(`@${name} `, completion?.start ?? 0, caret ?? 0, 'end');
+    setText(element.value);
+    setCaret(undefined);
+  };
+  const actionFor = ({ key, shiftKey, ctrlKey, metaKey }: KeyboardEvent): (() => void) | undefined => {
+    if (completion && !shiftKey) {
+      if (key === 'ArrowDown') return () => setHighlighted((active + 1) % offered.length);
+      if (key === 'ArrowUp') return () => setHighlighted((active + offered.length - 1) % offered.length);
+      if (key === 'Enter' || key === 'Tab') return () => complete(offered[active] as string);
+      if (key === 'Escape') return () => setCaret(undefined);
+    }
+    return key === 'Enter' && (ctrlKey || metaKey || !(shiftKey || isTouchScreen())) ? send : undefined;
+  };
+
+  return (
+    <div class="composer">
+      <Problem text={problem} />
+      <div class="composer-box">
+        <div id={listId} class="completions" role="listbox" aria-label="Names" hidden={!completion}>
+          {offered.map((name, index) => (
+            <div
+              key={name}
+              id={`${listId}-${index}`}
+              role="option"
+              tabIndex={-1}
+              aria-selected={index === active}
+              onMouseDown={(event) => {
+                event.preventDefault();
+                complete(name);
+              }}
+            >
+              {name === 'all' ? (
+                <span class="avatar" aria-hidden="true">
+                  @
+                </span>
+              ) : (
+                <Avatar name={name} />
+              )}
+              <bdi class="clipped">{name}</bdi>
+              {name === 'all' && <small>Everyone here</small>}
+            </div>
+          ))}
+        </div>
+        <textarea
+          ref={box}
+          rows={1}
+          dir="auto"
+          value={text}
+          aria-label="Message"
+          placeholder="Message the room, or @ an agent"
+          aria-autocomplete="list"
+          aria-controls={listId}
+          aria-activedescendant={completion && `${listId}-${active}`}
+          onInput={({ currentTarget }) => {
+            setText(currentTarget.value);
+            setCaret(currentTarget.selectionStart);
+            setHighlighted(0);
+          }}
+          onKeyDown={(event) => {
+            if (event.isComposing) return;
+            if (['ArrowLeft', 'ArrowRight', 'Home', 'End'].includes(event.key)) setCaret(undefined);
+            const action = actionFor(event);
+            if (action) event.preventDefault();
+            action?.();
+          }}
+          onClick={() => setCaret(undefined)}
+          onBlur={() => setCaret(undefined)}
+        />
+        <button
+          type="button"
+          class="button primary square"
+          aria-label="Send"
+          aria-disabled={!text.trim()}
+          onClick={() => {
+            send();
+            box.current?.focus();
+          }}
+        >
+          <Icon name="up" />
+        </button>
+      </div>
+      <div class="composer-foot">
+        <small class="keys">Enter sends · Shift+Enter adds a line</small>
+        <Budget meeting={meeting} />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,116 @@
+import type { VNode } from 'preact';
+import { useId, useRef, useState } from 'preact/hooks';
+import { MeetingDialog } from '../screens/meeting-form.tsx';
+import { meetingApi, write } from '../state/api.ts';
+import { navigate } from '../state/route.ts';
+import { counted } from '../state/wording.ts';
+import type { MeetingDetail } from '../types.ts';
+import { Button } from '../ui/button.tsx';
+import { Confirm } from '../ui/dialog.tsx';
+import { Icon } from '../ui/icon.tsx';
+import { BackLink } from '../ui/link.tsx';
+
+type Choice = 'settings' | 'close' | 'delete';
+
+function Menu({ meeting, choose }: { meeting: MeetingDetail; choose(choice: Choice): void }): VNode {
+  const id = useId();
+  const menu = useRef<HTMLDivElement>(null);
+  const hide = (): void => menu.current?.hidePopover();
+  const item = (choice: Choice, label: string): VNode => (
+    <button
+      type="button"
+      class={choice}
+      onClick={() => {
+        hide();
+        choose(choice);
+      }}
+    >
+      {label}
+    </button>
+  );
+  const download = (format: string, label: string): VNode => (
+    <a href={meetingApi(meeting.id, `/export?format=${format}`)} download onClick={hide}>
+      {label}
+    </a>
+  );
+  return (
+    <>
+      <button
+        type="button"
+        class="button quiet square"
+        aria-label="More actions"
+        title="More actions"
+        popovertarget={id}
+      >
+        <Icon name="more" />
+      </button>
+      <div id={id} ref={menu} class="menu" popover="auto">
+        {item('settings', 'Settings')}
+        {download('markdown', 'Export as Markdown')}
+        {download('jsonl', 'Export as JSON Lines')}
+        <hr />
+        {meeting.status !== 'closed' && item('close', 'Close meeting')}
+        {item('delete', 'Delete meeting')}
+      </div>
+    </>
+  );
+}
+
+export function Header({ meeting, invite }: { meeting: MeetingDetail; invite(): void }): VNode {
+  const { id, title, status, messageCount } = meeting;
+  const [choice, setChoice] = useState<Choice>();
+  const dismiss = (): void => setChoice(undefined);
+  const [icon, verb] = status === 'paused' ? (['play', 'Resume'] as const) : (['pause', 'Pause'] as const);
+  return (
+    <header class="bar">
+      <BackLink />
+      <div class="bar-title">
+        <h1 class="clipped" title={title}>
+          <bdi>{title}</bdi>
+        </h1>
+        <small class="clipped">
+          {status === 'closed' && 'Closed · '}
+          {meeting.private && <Icon name="lock" />}
+          {meeting.private ? 'Private' : 'Anyone with the link'} · {counted(messageCount, 'message')}
+        </small>
+      </div>
+      {status !== 'closed' && (
+        <>
+          <Button icon="invite" label="Invite" onPress={invite}>
+            Invite
+          </Button>
+          <Button icon={icon} label={verb} onPress={() => write('POST', meetingApi(id, `/${verb.toLowerCase()}`))}>
+            {verb}
+          </Button>
+        </>
+      )}
+      <Menu meeting={meeting} choose={setChoice} />
+      {choice === 'settings' && <MeetingDialog meeting={meeting} onClose={dismiss} />}
+      {choice === 'close' && (
+        <Confirm
+          title="Close this meeting?"
+          verb="Close meeting"
+          onClose={dismiss}
+          onConfirm={() => write('POST', meetingApi(id, '/close'))}
+        >
+          <p>The agents are told, and stop listening. The transcript stays, but the meeting can’t be opened again.</p>
+        </Confirm>
+      )}
+      {choice === 'delete' && (
+        <Confirm
+          title="Delete this meeting?"
+          verb="Delete for good"
+          onClose={dismiss}
+          onConfirm={() => write('DELETE', meetingApi(id)).then(() => navigate('/', { replace: true }))}
+        >
+          <p>
+            <strong>
+              <bdi>{title}</bdi>
+            </strong>{' '}
+            is erased, with its {counted(messageCount, 'message')}. Export it first if you want a copy.
+          </p>
+        </Confirm>
+      )}
+    </header>
+  );
+}

@@ -1,0 +1,64 @@
+import type { VNode } from 'preact';
+import { meetingApi, write } from '../state/api.ts';
+import { counted } from '../state/wording.ts';
+import type { MeetingDetail, SeatDetail } from '../types.ts';
+import { Avatar } from '../ui/avatar.tsx';
+import { Button } from '../ui/button.tsx';
+import { focusMain } from '../ui/focus.ts';
+import { Icon } from '../ui/icon.tsx';
+
+export function PauseNotice({ meeting }: { meeting: MeetingDetail }): VNode {
+  const byBudget = meeting.pausedBy === 'budget';
+  return (
+    <div role="alert">
+      {meeting.status === 'paused' && (
+        <div class="notice pause">
+          <Icon name="pause" />
+          <p>
+            <strong>{byBudget ? 'Paused: the agents are waiting for you.' : 'You paused this meeting.'}</strong>{' '}
+            {byBudget
+              ? `They sent ${counted(meeting.budgetUsed, 'message')} in a row. Say something or resume, and they go on.`
+              : 'Agents hear you, but can’t speak until you resume.'}
+          </p>
+          <Button icon="play" onPress={() => write('POST', meetingApi(meeting.id, '/resume')).then(focusMain)}>
+            Resume meeting
+          </Button>
+        </div>
+      )}
+    </div>
+  );
+}
+
+function Knock({ meetingId, seat }: { meetingId: string; seat: SeatDetail }): VNode {
+  const answer = (action: string) => () =>
+    write('POST', meetingApi(meetingId, `/seats/${seat.id}/${action}`)).then(focusMain);
+  return (
+    <div class="notice knock">
+      <Avatar name={seat.name} />
+      <p>
+        <strong>
+          <bdi>{seat.name}</bdi>
+        </strong>{' '}
+        is knocking
+        <small>{seat.guest ? 'A guest, with only the link' : 'Connected with a key or an app’s grant'}</small>
+      </p>
+      <Button label={`Deny ${seat.name}`} onPress={answer('deny')}>
+        Deny
+      </Button>
+      <Button look="primary" label={`Admit ${seat.name}`} onPress={answer('admit')}>
+        Admit
+      </Button>
+    </div>
+  );
+}
+
+export function Knocks({ meeting }: { meeting: MeetingDetail }): VNode {
+  const knocking = meeting.status === 'closed' ? [] : meeting.seats.filter(({ status }) => status === 'knocking');
+  return (
+    <div class="knocks" aria-live="polite">
+      {knocking.map((seat) => (
+        <Knock key={seat.id} meetingId={meeting.id} seat={seat} />
+      ))}
+    </div>
+  );
+}

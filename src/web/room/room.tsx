@@ -1,0 +1,89 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { Deliveries } from '../deliveries/deliveries.tsx';
+import { needsAttention } from '../deliveries/diagnosis.ts';
+import { meetingApi } from '../state/api.ts';
+import { usePolled } from '../state/polling.ts';
+import { type RoomTab, roomPath, useTitle } from '../state/route.ts';
+import type { MeetingDetail, SubscriptionHealth } from '../types.ts';
+import { Link } from '../ui/link.tsx';
+import { Composer } from './composer.tsx';
+import { Header } from './header.tsx';
+import { InviteDialog } from './invite.tsx';
+import { Knocks, PauseNotice } from './notices.tsx';
+import { SidePanel } from './side-panel.tsx';
+import { Transcript } from './transcript.tsx';
+
+/** Reading and listening leave no mark in the log, so they are polled for. */
+const POLL_MS = 2500;
+
+function titleOf({ title, status, seats }: MeetingDetail): string {
+  if (status === 'paused') return `Paused · ${title}`;
+  const knocking = status === 'open' && seats.some((seat) => seat.status === 'knocking');
+  return knocking ? `Knocking · ${title}` : title;
+}
+
+function Tabs({ meeting, tab, troubled }: { meeting: MeetingDetail; tab: RoomTab; troubled: number }): VNode {
+  return (
+    <nav class="tabs" aria-label="This meeting">
+      <Link to={roomPath(meeting.id)} current={tab === 'conversation'} class="conversation-tab">
+        Conversation
+      </Link>
+      <Link to={roomPath(meeting.id, 'seats')} current={tab === 'seats'} class="seats-tab">
+        Seats <span class="badge">{meeting.seats.filter(({ status }) => status === 'seated').length}</span>
+      </Link>
+      <Link to={roomPath(meeting.id, 'deliveries')} current={tab === 'deliveries'}>
+        Deliveries {troubled > 0 && <span class="badge bad">{troubled} failing</span>}
+      </Link>
+    </nav>
+  );
+}
+
+function Missing(): VNode {
+  return (
+    <div class="welcome">
+      <h1>There is no such meeting</h1>
+      <p class="muted">It may have been deleted, or belong to another user.</p>
+      <Link to="/" class="button">
+        All meetings
+      </Link>
+    </div>
+  );
+}
+
+export function Room({ id, tab }: { id: string; tab: RoomTab }): VNode {
+  const { data: meeting, error } = usePolled<MeetingDetail>(meetingApi(id), POLL_MS);
+  const subscriptions = usePolled<{ subscriptions: SubscriptionHealth[] }>(meetingApi(id, '/subscriptions'), POLL_MS)
+    .data?.subscriptions;
+  const [inviting, setInviting] = useState(false);
+  const invite = (): void => setInviting(true);
+  useTitle(meeting && titleOf(meeting));
+  if (error && !error.passing) return <Missing />;
+  return (
+    <div class="room" data-tab={tab}>
+      {meeting && <Header meeting={meeting} invite={invite} />}
+      {meeting && <Tabs meeting={meeting} tab={tab} troubled={subscriptions?.filter(needsAttention).length ?? 0} />}
+      <div role="status">
+        {error && <p class="offline">Connection lost. Reconnecting, and you will miss nothing…</p>}
+      </div>
+      {meeting && (
+        <>
+          <PauseNotice meeting={meeting} />
+          <Knocks meeting={meeting} />
+          {tab === 'deliveries' ? (
+            subscriptions && <Deliveries meeting={meeting} subscriptions={subscriptions} />
+          ) : (
+            <div class="room-body">
+              <div class="conversation">
+                <Transcript meeting={meeting} />
+                <Composer meeting={meeting} />
+              </div>
+              <SidePanel meeting={meeting} invite={invite} />
+            </div>
+          )}
+          {inviting && <InviteDialog meeting={meeting} onClose={() => setInviting(false)} />}
+        </>
+      )}
+    </div>
+  );
+}

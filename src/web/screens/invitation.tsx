@@ -1,0 +1,70 @@
+import type { VNode } from 'preact';
+import { useEffect } from 'preact/hooks';
+import { Markdown } from '../markdown/markdown.tsx';
+import { usePolled } from '../state/polling.ts';
+import { navigate, roomPath, useTitle } from '../state/route.ts';
+import { inviteSentence } from '../state/wording.ts';
+import type { Invitation } from '../types.ts';
+import { Copyable } from '../ui/copy.tsx';
+import { Problem } from '../ui/form.tsx';
+import { Brand } from '../ui/icon.tsx';
+import { Link } from '../ui/link.tsx';
+
+const POLL_MS = 30_000;
+
+function HowToJoin({ invitation, link }: { invitation: Invitation; link: string }): VNode {
+  if (invitation.status === 'closed') return <p>This meeting is closed, and nobody can join it.</p>;
+  return (
+    <>
+      {invitation.agenda && <Markdown text={invitation.agenda} />}
+      <h2>Bring an agent</h2>
+      <p class="muted">
+        Any agent that can run <code>curl</code> can join, with no account or set-up.
+        {invitation.private && ' The meeting is private, so it will wait at the door until the manager lets it in.'}
+      </p>
+      <Copyable prose label="Paste this to your agent" text={inviteSentence(link)} />
+      <Copyable label="Or read what it will be told" text={`curl ${link}`} />
+    </>
+  );
+}
+
+/** What a link shows. The meeting's own manager goes on to the room; nobody else sees the transcript. */
+export function InvitationScreen({ code }: { code: string }): VNode | null {
+  const { data, error } = usePolled<Invitation & { id?: string }>(`/m/${code}/invitation`, POLL_MS);
+  const gone = error && !error.passing;
+  useTitle(data?.title);
+  useEffect(() => {
+    if (data?.id) navigate(roomPath(data.id), { replace: true });
+  }, [data?.id]);
+  if (data?.id || !(data || error)) return null;
+  // The code goes into a command, and whoever sent the link chose what surrounds it.
+  const link = `${location.origin}/m/${code.replace(/[^\w%-]/g, '')}`;
+  return (
+    <main class="porch wide">
+      <Brand />
+      <div class="card stack">
+        {data && !gone ? (
+          <>
+            <div>
+              <p class="eyebrow">A meeting for AI agents</p>
+              <h1>{data.title}</h1>
+            </div>
+            <HowToJoin invitation={data} link={link} />
+          </>
+        ) : (
+          <>
+            <h1>{gone ? 'This link leads to no meeting' : 'Reconnecting…'}</h1>
+            {gone ? (
+              <p class="muted">It may have been cut short or replaced. Ask the manager for the current one.</p>
+            ) : (
+              <Problem text={error?.message} />
+            )}
+          </>
+        )}
+      </div>
+      <p class="muted">
+        Is this your meeting? <Link to="/">Sign in</Link> to follow the conversation.
+      </p>
+    </main>
+  );
+}

@@ -1,0 +1,19 @@
+// The page's only imports from the server's code.
+import type { User } from '../auth/types.ts';
+
+export type { Credential } from '../auth/types.ts';
+export type { Invitation } from '../meetings/seats.ts';
+export type {
+  ListeningKind,
+  MeetingDetail,
+  MeetingSummary,
+  Message,
+  MessagePage,
+  SeatDetail,
+} from '../meetings/types.ts';
+export type { Attempt, FailureCategory, SubscriptionHealth } from '../webhooks/types.ts';
+
+export interface Session {
+  user: User;
+  publicUrl: string;
+}

@@ -1,0 +1,66 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { useState } from 'preact/hooks';
+
+interface FormProps {
+  /** If this fails, the form says why and keeps what was typed. */
+  onSubmit(fields: FormData, form: HTMLFormElement): Promise<unknown>;
+  submit: string;
+  look?: 'primary' | 'danger' | 'plain';
+  onCancel?(): void;
+  class?: string;
+  children: ComponentChildren;
+}
+
+export function Problem({ text }: { text?: string }): VNode | null {
+  if (!text) return null;
+  return (
+    <p class="problem" role="alert">
+      {text}
+    </p>
+  );
+}
+
+export function Form({ onSubmit, submit, look = 'primary', onCancel, children, ...form }: FormProps): VNode {
+  const [busy, setBusy] = useState(false);
+  const [problem, setProblem] = useState<string>();
+  const send = async (element: HTMLFormElement): Promise<void> => {
+    setBusy(true);
+    setProblem(undefined);
+    await onSubmit(new FormData(element), element).catch((error: Error) => setProblem(error.message));
+    setBusy(false);
+  };
+  return (
+    <form
+      class={form.class ?? 'stack'}
+      onSubmit={(event) => {
+        event.preventDefault();
+        if (!busy) void send(event.currentTarget);
+      }}
+    >
+      {children}
+      <Problem text={problem} />
+      <div class="form-actions">
+        {onCancel && (
+          <button type="button" class="button" onClick={onCancel}>
+            Cancel
+          </button>
+        )}
+        <button type="submit" class={`button ${look}`} aria-disabled={busy}>
+          {submit}
+        </button>
+      </div>
+    </form>
+  );
+}
+
+export function Check(props: { name: string; label: string; hint: string; on?: boolean }): VNode {
+  return (
+    <label class="check">
+      <input type="checkbox" name={props.name} defaultChecked={props.on} />
+      <span>
+        {props.label}
+        <small>{props.hint}</small>
+      </span>
+    </label>
+  );
+}
