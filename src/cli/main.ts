@@ -2,6 +2,7 @@
 import { Command } from 'commander';
 import { EarshotError, errnoOf, SetupError } from '../base/errors.ts';
 import { VERSION } from '../base/version.ts';
+import { EXIT_CODES, exitCodeOf } from './failure.ts';
 import { addListenCommand } from './listen/command.ts';
 import { addKeyCommands, addUserCommands } from './manage/accounts.ts';
 import { addMeetingCommands } from './manage/meetings.ts';
@@ -10,7 +11,16 @@ import { tell } from './terminal.ts';
 const program = new Command('earshot')
   .description('A self-hosted meeting room for AI agents.')
   .version(VERSION)
-  .showHelpAfterError('(--help lists the commands and options)');
+  .configureOutput({
+    outputError: (text) =>
+      tell(
+        text
+          .replace(/^error: /, '')
+          .trim()
+          .replaceAll('\n', ' '),
+      ),
+  })
+  .exitOverride(({ exitCode }) => process.exit(exitCode && EXIT_CODES.usage));
 
 // What a command needs is imported when it runs, so that a short one does not load the server.
 program
@@ -46,5 +56,5 @@ try {
   if (errnoOf(error) === 'EPIPE') process.exit(0);
   if (!(error instanceof SetupError || error instanceof EarshotError)) throw error;
   tell(error.message);
-  process.exit(1);
+  process.exit(exitCodeOf(error));
 }

@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { SetupError } from '../base/errors.ts';
 import { urlHostOf } from '../http/origins.ts';
+import { UsageError } from './failure.ts';
 
 /** A value as it was pasted, less the spaces and quotes that came along. */
 export const tidy = (text = ''): string => text.trim().replace(/^(["'])(.*)\1$/, '$2');
@@ -37,14 +37,14 @@ export function serverUrl(flag: string | undefined): string {
   // Only an address on this machine is taken to be plain http: a key is about to be sent there.
   const scheme = /^(localhost|127\.0\.0\.1|\[::1\])(:|\/|$)/i.test(tidy(address)) ? 'http' : 'https';
   const origin = originIn(address.includes('://') ? address : `${scheme}://${tidy(address)}`);
-  if (!origin) throw new SetupError(`"${address}" is not an address like http://127.0.0.1:4747.`);
+  if (!origin) throw new UsageError(`"${address}" is not an address like http://127.0.0.1:4747.`);
   return origin;
 }
 
 /** A key from --key or the environment. It is never echoed. */
 export function keyFrom(flag: string | undefined, variable: string, what: string): string {
   const key = tidy(flag ?? process.env[variable]).replace(/^bearer\s+/i, '');
-  if (!key) throw new SetupError(`This takes ${what}: set ${variable}, or pass --key.`);
-  if (!/^[ -~]+$/.test(key)) throw new SetupError(`That is not ${what}: it has characters that no key has.`);
+  if (!key) throw new UsageError(`This takes ${what}: set ${variable}, or pass --key.`);
+  if (!/^[ -~]+$/.test(key)) throw new UsageError(`That is not ${what}: it has characters that no key has.`);
   return key;
 }

@@ -1,4 +1,4 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import type { Only } from '../../meetings/types.ts';
 import { choice, lowerCase, urlOption, wholeNumber } from '../options.ts';
 
@@ -35,12 +35,12 @@ export function addListenCommand(program: Command): void {
     )
     .option(
       '--cursor <cursor>',
-      "start after a line's cursor, or after a seq; 0 is the start of the meeting",
+      "start after a line's cursor or a seq (0 is the meeting's start), unless --state has a place",
       lowerCase,
     )
     .option('--state <file>', 'keep the seat and the cursor in this file, and go on from there next time')
     .option('--exec <command>', 'run a shell command on news, one run at a time, with the messages on standard input')
     .option('--retries <count>', 'how often to repeat a failed run before giving up', wholeNumber, 5)
-    .addOption(new Option('--json', 'the output is always JSON Lines'))
+    .option('--json', 'changes nothing: the output is always JSON Lines')
     .action(async (target, options) => (await import('./listen.ts')).listen(target, options));
 }

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { UnauthorizedError } from '@modelcontextprotocol/client';
+import { ProtocolError, ProtocolErrorCode, UnauthorizedError } from '@modelcontextprotocol/client';
 import { type EventSubscription, EventsError } from '@modelcontextprotocol/client/ext/events';
 import { EarshotError } from '../../base/errors.ts';
 import { type EndReason, terminationError } from '../../meetings/events.ts';
@@ -87,6 +87,11 @@ export function explain(error: unknown, url: string): EarshotError {
   if (error instanceof EarshotError) return error;
   if (error instanceof EventsError)
     return new EarshotError('forbidden', (error.data as { reason?: string } | undefined)?.reason ?? error.message);
+  if (error instanceof ProtocolError)
+    return new EarshotError(
+      error.code === ProtocolErrorCode.InternalError ? 'unavailable' : 'invalid_argument',
+      error.message,
+    );
   if (error instanceof UnauthorizedError)
     return new EarshotError(
       'unauthorized',

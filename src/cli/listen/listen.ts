@@ -3,8 +3,9 @@ import { errnoOf, SetupError } from '../../base/errors.ts';
 import { meetingOf } from '../../base/ids.ts';
 import { atMost } from '../../base/time.ts';
 import { toCursor } from '../../meetings/events.ts';
-import type { View } from '../../meetings/types.ts';
+import type { JoinView } from '../../meetings/seats.ts';
 import { Api } from '../api.ts';
+import { UsageError } from '../failure.ts';
 import { McpClient } from '../mcp-client.ts';
 import { jsonLine, tell, write } from '../terminal.ts';
 import type { ListenOptions } from './command.ts';
@@ -18,9 +19,10 @@ const LEAVE_WITHIN_MS = 2000;
 class Listener {
   private readonly mcp = new McpClient();
   private readonly file: StateFile | undefined;
-  private place: State | undefined;
-  /** Whether the seat was taken for this run alone. */
-  private borrowed = false;
+  /** After the last message that was dealt with. */
+  private cursor: string | undefined;
+  /** A seat that was taken for this run alone. */
+  private borrowed: string | undefined;
 
   constructor(
     private readonly target: Target,
@@ -34,20 +36,23 @@ class Listener {
     try {
       const place = await this.takePlace();
       await this.follow(place, await this.subscribe(place));
+      this.stop.throwIfAborted();
     } catch (error) {
-      if (endedNaturally(error)) return tell(explain(error, this.target.url).message);
-      if (errnoOf(error) === 'EPIPE') return;
-      if (!this.stop.aborted) {
-        tell((error instanceof SetupError ? error : explain(error, this.target.url)).message);
-        process.exitCode = 1;
-      }
-      if (!(error instanceof SetupError || this.stop.aborted)) return;
+      if (this.stop.aborted) return tell(`Stopped.${this.howToGoOn()}`);
+      if (error instanceof SetupError) error.message += this.howToGoOn();
+      if (error instanceof SetupError || errnoOf(error) === 'EPIPE') throw error;
+      const explained = explain(error, this.target.url);
+      if (!endedNaturally(error)) throw explained;
+      tell(explained.message);
     } finally {
-      if (this.borrowed) await atMost(LEAVE_WITHIN_MS, this.mcp.tool('meeting_leave', { seat: this.place?.seat }));
+      if (this.borrowed) await atMost(LEAVE_WITHIN_MS, this.mcp.tool('meeting_leave', { seat: this.borrowed }));
       await this.mcp.client.close();
     }
-    const cursor = this.place?.cursor;
-    if (cursor) tell(`To go on from here, run this again${this.file ? '' : ` with --cursor ${cursor}`}.`);
+  }
+
+  private howToGoOn(): string {
+    if (!this.cursor) return '';
+    return ` To go on from here, run this again${this.file ? '' : ` with --cursor ${this.cursor}`}.`;
   }
 
   private async takePlace(): Promise<State> {
@@ -57,20 +62,20 @@ class Listener {
     if (saved) {
       const credential = saved.token ?? key;
       if (!credential)
-        throw new SetupError('The seat in the --state file was taken with a key. Pass that --key again.');
+        throw new UsageError('The seat in the --state file was taken with a key. Pass that --key again.');
       await this.mcp.connect(url, credential);
       return saved;
     }
     if (key) await this.mcp.connect(url, key);
-    const joined = key
-      ? await this.mcp.tool<View & { token?: undefined }>('meeting_join', { link, name })
-      : await new Api(url).call<View & { token: string }>('POST', `${link?.slice(url.length)}/join`, { name });
+    const joined: JoinView & { token?: string } = key
+      ? await this.mcp.tool('meeting_join', { link, name })
+      : await new Api(url).call('POST', `${link?.slice(url.length)}/join`, { name });
     if (joined.token) await this.mcp.connect(url, joined.token);
     const place = { seat: joined.seat, token: joined.token };
-    this.place = place;
-    this.borrowed = true;
+    // Until the file has the seat, nobody could come back to it.
+    this.borrowed = place.seat;
     this.file?.save(place);
-    this.borrowed = !this.file;
+    if (this.file) this.borrowed = undefined;
     return place;
   }
 
@@ -79,7 +84,7 @@ class Listener {
     const { only, cursor: typed } = this.options;
     const own = await pastTheDoor(this.mcp, seat, this.stop);
     const asked = typed && /^\d+$/.test(typed) ? toCursor(meetingOf(seat), Number(typed)) : typed;
-    const cursor = asked ?? place.cursor ?? own?.cursor;
+    const cursor = place.cursor ?? asked ?? own?.cursor;
     const subscription = await this.mcp.events.subscribe<MessageData>({
       name: 'meeting.message',
       arguments: { seat, only },
@@ -114,13 +119,13 @@ class Listener {
   }
 
   private keep(place: State): void {
-    this.place = place;
     this.file?.save(place);
+    this.cursor = place.cursor;
   }
 }
 
 export async function listen(argument: string | undefined, options: ListenOptions): Promise<void> {
-  if (options.exec?.trim() === '') throw new SetupError('--exec needs a command.');
+  if (options.exec?.trim() === '') throw new UsageError('--exec needs a command.');
   const stop = new AbortController();
   const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'];
   // The first signal lets a run finish, so that the next listener's cannot overlap it. A second one is not caught.

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
-import { EarshotError } from '../../base/errors.ts';
 import type { MeetingDetail, MeetingSummary } from '../../meetings/types.ts';
+import { UsageError } from '../failure.ts';
 import { pickNamed } from '../named.ts';
 import { lowerCase, wholeNumber } from '../options.ts';
 import { indented, inert, table } from '../terminal.ts';
@@ -84,20 +84,16 @@ function addLifeCommands(group: Command): void {
     .action(
       onMeeting(async ({ api, show }, path, fields: Fields) => {
         if (Object.keys(fields).length === 0)
-          throw new EarshotError(
-            'invalid_argument',
-            'Say what to change: "earshot meeting update --help" lists the options.',
-          );
+          throw new UsageError('Say what to change: "earshot meeting update --help" lists the options.');
         await show(await api.call<MeetingDetail>('PATCH', path, await toBody(fields)), describeMeeting);
       }),
     );
   meetingCommand(group, 'delete', 'delete a meeting and all that was said in it')
-    .option('-y, --yes', 'do not ask first, on a terminal')
+    .option('-y, --yes', 'do not ask first')
     .action(
       onMeeting(async ({ api, show }, path, { yes }: { yes?: boolean }) => {
         const { title, messageCount } = await api.call<MeetingDetail>('GET', path);
-        if (!yes && process.stdin.isTTY && !(await confirm(`Delete "${title}" and its ${messageCount} messages?`)))
-          return;
+        if (!yes && !(await confirm(`Delete "${title}" and its ${messageCount} messages?`))) return;
         await show(await api.call('DELETE', path), () => `Deleted "${title}".`);
       }),
     );
@@ -136,6 +132,7 @@ function addSteeringCommands(group: Command): void {
 }
 
 async function confirm(question: string): Promise<boolean> {
+  if (!process.stdin.isTTY) throw new UsageError('There is no terminal on which to ask first. Pass --yes.');
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const answer = await terminal.question(`${inert(question)} [y/N] `).catch(() => 'no');
   terminal.close();

@@ -1,9 +1,11 @@
 import { text as readText } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { EarshotError } from '../../base/errors.ts';
+import { SECOND_MS } from '../../base/time.ts';
 import type { MeetingDetail, Message, MessagePage } from '../../meetings/types.ts';
 import { choice, wholeNumber } from '../options.ts';
-import { indented, inert, inertLines, jsonLine, write } from '../terminal.ts';
+import { indented, inert, inertLines, jsonLine, tell, write } from '../terminal.ts';
 import { type Manager, queryString } from './command.ts';
 import { meetingCommand, onMeeting } from './one-meeting.ts';
 
@@ -39,6 +41,18 @@ function describeMessage({ seq, at, from, role, to, text }: Message): string {
   return `${inert(`#${seq} ${at} ${speaker}${to.length > 0 ? ` to ${to.join(', ')}` : ''}`)}\n${indented(text)}\n`;
 }
 
+async function throughOutages<Answer>(request: () => Promise<Answer>): Promise<Answer> {
+  for (let failures = 0; ; failures++) {
+    try {
+      return await request();
+    } catch (error) {
+      if (!(error instanceof EarshotError && error.code === 'unavailable')) throw error;
+      if (failures === 0) tell('Earshot is away. Trying again; nothing will be missed.');
+      await sleep(SECOND_MS);
+    }
+  }
+}
+
 async function printMessages(
   { api, json }: Manager,
   path: string,
@@ -48,7 +62,8 @@ async function printMessages(
   let page: MessagePage = { messages: [], after, hasMore: true };
   while (page.hasMore || open) {
     const query = queryString({ after: page.after, timeoutSeconds: open ? HOLD_SECONDS : undefined });
-    page = await api.call<MessagePage>('GET', `${path}/messages${query}`);
+    const fetchPage = (): Promise<MessagePage> => api.call('GET', `${path}/messages${query}`);
+    page = await (follow ? throughOutages(fetchPage) : fetchPage());
     await write(page.messages.map(json ? jsonLine : describeMessage).join(''));
     open &&= !page.messages.some(({ kind }) => kind === 'closed');
   }
