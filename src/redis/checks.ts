@@ -1,6 +1,6 @@
 import type { Redis } from 'ioredis';
 import type { Vault } from '../base/crypto.ts';
-import { SetupError } from '../base/errors.ts';
+import { messageOf, SetupError } from '../base/errors.ts';
 import type { Log } from '../base/log.ts';
 import { type Connection, primariesOf } from './connection.ts';
 import { FORMAT_VERSION, keys } from './keys.ts';
@@ -28,6 +28,11 @@ async function checkNode(node: Redis, asCluster: boolean, log: Log): Promise<voi
   if (field('role') === 'slave') refuse('is a replica: name the primary');
   const policy = field('maxmemory_policy') ?? 'noeviction';
   if (policy !== 'noeviction') refuse(`may evict keys (${policy}): set "maxmemory-policy noeviction" on it`);
+
+  // A new ACL user has no channels, and a script that is refused one halfway leaves its first writes in place.
+  await node
+    .eval("redis.call('PUBLISH', ARGV[1], '')", 0, keys.format)
+    .catch((error) => refuse(`must allow scripts and the channels earshot:* (${messageOf(error)})`));
 
   const appends = field('aof_enabled') === '1';
   if (!appends && (await config('save')) === '') refuse('keeps nothing on disk: set "appendonly yes" on it');

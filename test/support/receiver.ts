@@ -1,6 +1,12 @@
 import { once } from 'node:events';
-import type { IncomingHttpHeaders, ServerResponse } from 'node:http';
-import { createServer, type Server } from 'node:https';
+import {
+  createServer,
+  type IncomingHttpHeaders,
+  type RequestListener,
+  type Server,
+  type ServerResponse,
+} from 'node:http';
+import { createServer as createTlsServer } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { Webhook } from 'standardwebhooks';
 import { SECRET } from './agent.ts';
@@ -71,9 +77,9 @@ export class Receiver {
 
   private constructor(
     private readonly port: number,
-    tls: { cert: string; key: string },
+    private readonly tls?: { cert: string; key: string },
   ) {
-    this.server = createServer({ ...tls, keepAliveTimeout: 60_000 }, async (request, response) => {
+    const listener: RequestListener = async (request, response) => {
       const hook = this.hooks.get(request.url!);
       const raw = await text(request).catch(() => '');
       if (!hook || !raw) return void response.writeHead(404).end();
@@ -89,16 +95,23 @@ export class Receiver {
       (isChallenge ? hook.challenges : hook.attempts).push(delivery);
       delivery.status = await (isChallenge ? hook.onChallenge : hook.respond)(delivery, response);
       if (delivery.status) response.writeHead(delivery.status).end();
-    });
-    this.server.on('secureConnection', () => this.connections++);
+    };
+    const options = { keepAliveTimeout: 60_000 };
+    this.server = tls ? createTlsServer({ ...tls, ...options }, listener) : createServer(options, listener);
+    this.server.on(tls ? 'secureConnection' : 'connection', () => this.connections++);
   }
 
   static async start(tls?: { cert: string; key: string }) {
     return new Receiver(await freePort(), tls ?? (await certificate())).listen();
   }
 
+  /** Without TLS, for tests that open connections by the thousand. */
+  static async startPlain() {
+    return new Receiver(await freePort()).listen();
+  }
+
   get origin() {
-    return `https://127.0.0.1:${this.port}`;
+    return `${this.tls ? 'https' : 'http'}://127.0.0.1:${this.port}`;
   }
 
   hook(respond: Respond = () => 200) {

@@ -1,0 +1,153 @@
+import type { ServerResponse } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Redis } from 'ioredis';
+import { keys } from '../../src/redis/keys.ts';
+import type { Meeting } from '../../test/support/earshot.ts';
+import { Receiver, verifies } from '../../test/support/receiver.ts';
+import type { Dice } from './dice.ts';
+import type { Arrival, Subscriber } from './history.ts';
+
+type Mood = (response: ServerResponse, seq: number) => Arrival['answer'];
+
+function answerWith(status: number, answer: Arrival['answer']): Mood {
+  return (response) => {
+    response.writeHead(status).end();
+    return answer;
+  };
+}
+
+function drip(response: ServerResponse, write: () => unknown): void {
+  const timer = setInterval(write, 200);
+  response.once('close', () => clearInterval(timer));
+}
+
+const take = answerWith(200, 'taken');
+const refuse = answerWith(500, 'refused');
+
+const BAD_MOODS: Record<string, Mood> = {
+  hang: () => 'down',
+  unavailable: answerWith(503, 'down'),
+  refuse,
+  refuseSome: (response, seq) => (seq % 3 === 0 ? refuse : take)(response, seq),
+  reset(response) {
+    response.destroy();
+    return 'down';
+  },
+  trickleHeaders(response) {
+    response.socket?.write('HTTP/1.1 200 OK\r\nx-slow: ');
+    drip(response, () => response.socket?.write('z'));
+    return 'down';
+  },
+  trickleBody(response) {
+    response.writeHead(200).flushHeaders();
+    drip(response, () => response.write('z'));
+    return 'taken';
+  },
+};
+
+const SUBSCRIBERS_PER_MEETING = 5;
+const STEADY_PER_MEETING = 3;
+
+interface Member extends Subscriber {
+  id: string;
+  mood: Mood;
+  taken: Set<number>;
+}
+
+/** The subscribers and their endpoints. Most failing ones share a host with the steady ones. */
+export class Audience {
+  readonly members: Member[] = [];
+
+  private constructor(
+    private readonly shared: Receiver,
+    /** This one stops listening at times. */
+    private readonly unreliable: Receiver,
+  ) {}
+
+  static async start(): Promise<Audience> {
+    return new Audience(await Receiver.start(), await Receiver.start());
+  }
+
+  get origins(): string[] {
+    return [this.shared.origin, this.unreliable.origin];
+  }
+
+  async attend(meeting: Meeting, index: number): Promise<void> {
+    for (let place = 0; place < SUBSCRIBERS_PER_MEETING; place++) {
+      const steady = place < STEADY_PER_MEETING;
+      const name = `meeting ${index} seat ${place}`;
+      const member: Member = {
+        id: '',
+        name,
+        meeting: index,
+        steady,
+        arrivals: [],
+        saves: [],
+        mood: take,
+        taken: new Set(),
+      };
+      const receiver = place === STEADY_PER_MEETING && index % 2 === 0 ? this.unreliable : this.shared;
+      const hook = receiver.hook((delivery, response) => {
+        const { at, body, headers, text = '' } = delivery;
+        if (body.type) return 200;
+        const { seq } = body.data.message;
+        const answer = member.mood(response, seq);
+        const cursor = Number(body.cursor.split('-').at(-1));
+        const webhookId = String(headers['webhook-id']);
+        member.arrivals.push({ at, seq, text, webhookId, cursor, signed: verifies(delivery), answer });
+        if (answer === 'taken') member.taken.add(seq);
+        return undefined;
+      });
+      member.id = (await (await meeting.seat(`Listener ${place}`)).subscribe(hook.url)).id;
+      this.members.push(member);
+    }
+  }
+
+  /** Endpoints fall ill and get well until the signal, and are all well afterwards. */
+  async misbehave(dice: Dice, signal: AbortSignal): Promise<void> {
+    const pause = (ms: number): Promise<void> => sleep(ms, undefined, { signal }).catch(() => {});
+    const alternate = async (own: Dice, fail: () => unknown, mend: () => unknown): Promise<void> => {
+      while (!signal.aborted) {
+        await pause(own.between(1000, 15_000));
+        await fail();
+        await pause(own.between(500, 8000));
+        await mend();
+      }
+    };
+    const { unreliable } = this;
+    const ailing = this.members.filter(({ steady }) => !steady);
+    await Promise.all([
+      alternate(
+        dice.for('host'),
+        () => unreliable.stop(),
+        () => unreliable.listen(),
+      ),
+      ...ailing.map((member) => {
+        const own = dice.for(member.name);
+        return alternate(
+          own,
+          () => Object.assign(member, { mood: own.pick(Object.values(BAD_MOODS)) }),
+          () => Object.assign(member, { mood: take }),
+        );
+      }),
+    ]);
+  }
+
+  /** Notes each subscription's stored progress, if it has changed. */
+  async noteSaves(redis: Redis, meeting: Meeting): Promise<void> {
+    const [lanes, stored] = await Promise.all([
+      redis.hgetall(keys.inMeeting(meeting.id, 'lanes')),
+      redis.hgetall(keys.inMeeting(meeting.id, 'progress')),
+    ]);
+    for (const { id, saves } of this.members.filter(({ id }) => id in lanes)) {
+      const { cursor, held = [], dead = [], replaying = [] } = JSON.parse(stored[lanes[id]]);
+      const owed = [...held.map(({ seq }: { seq: number }) => seq), ...dead, ...replaying];
+      const last = saves.at(-1);
+      if (last?.cursor !== cursor || String(last?.owed) !== String(owed)) saves.push({ at: Date.now(), cursor, owed });
+    }
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([this.shared.stop(), this.unreliable.stop()]);
+  }
+}

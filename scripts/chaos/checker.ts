@@ -1,0 +1,127 @@
+// Judges a history by the webhook promises alone. It shares no code with Earshot.
+import type { Accepted, Arrival, History, Round, Subscriber } from './history.ts';
+
+export type Rule = 'lost' | 'forged' | 'cursor' | 'order' | 'repeat' | 'two-senders' | 'late' | 'leftover' | 'incident';
+
+export interface Verdict {
+  violations: { rule: Rule; detail: string }[];
+  /** Events that a subscriber took, each counted once. */
+  deliveries: number;
+  repeats: number;
+  /** For each round, the longest that a steady subscriber waited for an event. */
+  waitsMs: number[];
+}
+
+const RESUME_WITHIN_MS = 15_000;
+/** Cursors are saved twice a second. This allows for a busy machine. */
+const UNSAVED_MS = 3000;
+
+export function check(history: History): Verdict {
+  const verdict: Verdict = { violations: [], deliveries: 0, repeats: 0, waitsMs: history.rounds.map(() => 0) };
+  for (const subscriber of history.subscribers) new Audit(history, subscriber, verdict).run();
+  for (const detail of history.leftovers) verdict.violations.push({ rule: 'leftover', detail });
+  for (const detail of history.incidents) verdict.violations.push({ rule: 'incident', detail });
+  return verdict;
+}
+
+class Audit {
+  private readonly owed: Accepted[];
+  private readonly takenAt = new Map<number, number>();
+  private readonly refusals = new Map<number, number>();
+
+  constructor(
+    private readonly history: History,
+    private readonly subscriber: Subscriber,
+    private readonly verdict: Verdict,
+  ) {
+    this.owed = history.accepted[subscriber.meeting];
+  }
+
+  run(): void {
+    this.checkContents();
+    for (const arrival of this.subscriber.arrivals) this.follow(arrival);
+    this.checkAllArrivedInTime();
+    this.checkSaves();
+    this.checkOneSender();
+    this.verdict.deliveries += this.takenAt.size;
+  }
+
+  private violation(rule: Rule, detail: string): void {
+    this.verdict.violations.push({ rule, detail: `${this.subscriber.name}: ${detail}` });
+  }
+
+  /** Only what was accepted arrives, signed, and each event under one webhook-id of its own. */
+  private checkContents(): void {
+    const texts = new Map(this.owed.map(({ seq, text }) => [seq, text]));
+    const ids = new Map<number, string>();
+    for (const { seq, text, signed, webhookId } of this.subscriber.arrivals) {
+      if (texts.get(seq) !== text || !signed) this.violation('forged', `${seq} is unsigned or was never accepted`);
+      if ((ids.get(seq) ?? webhookId) !== webhookId) this.violation('repeat', `${seq} changed its webhook-id`);
+      ids.set(seq, webhookId);
+    }
+    if (new Set(ids.values()).size < ids.size) this.violation('forged', 'two events share a webhook-id');
+  }
+
+  private follow({ at, seq, cursor, answer }: Arrival): void {
+    for (const { seq: other } of this.owed) {
+      if (other > Math.max(seq, cursor)) break;
+      if (other === seq || this.takenAt.has(other)) continue;
+      const refusals = this.refusals.get(other) ?? 0;
+      if (other < seq && refusals === 0) this.violation('order', `${seq} overtook ${other}, which was never refused`);
+      if (other <= cursor && refusals < this.history.attemptsPerEvent)
+        this.violation('cursor', `the cursor sent with ${seq} passes ${other}`);
+    }
+    if (answer === 'refused') this.refusals.set(seq, (this.refusals.get(seq) ?? 0) + 1);
+
+    const takenAt = this.takenAt.get(seq);
+    if (takenAt === undefined) {
+      if (answer === 'taken') this.takenAt.set(seq, at);
+      return;
+    }
+    this.verdict.repeats++;
+    const excuses = ({ mayRepeat, struckAt, caughtUpAt }: Round): boolean =>
+      mayRepeat && takenAt >= struckAt - UNSAVED_MS && takenAt <= caughtUpAt;
+    if (!this.history.rounds.some(excuses))
+      this.violation('repeat', `${seq}, taken at ${takenAt}, came again at ${at} with no fault to explain it`);
+  }
+
+  private checkAllArrivedInTime(): void {
+    const { rounds } = this.history;
+    for (const { seq, at } of this.owed) {
+      const takenAt = this.takenAt.get(seq);
+      if (takenAt === undefined) this.violation('lost', `${seq}, accepted at ${at}, was never taken`);
+      if (takenAt === undefined || !this.subscriber.steady) continue;
+      const index = rounds.findIndex(({ healedAt }) => healedAt >= at);
+      const waitMs = takenAt - Math.max(at, rounds[index]?.clockAt ?? 0);
+      if (index >= 0) this.verdict.waitsMs[index] = Math.max(this.verdict.waitsMs[index], waitMs);
+      if (waitMs > RESUME_WITHIN_MS) this.violation('late', `${seq}, accepted at ${at}, waited ${waitMs} ms`);
+    }
+  }
+
+  /** The stored cursor moves only forwards, and passes nothing that it does not know to be undelivered. */
+  private checkSaves(): void {
+    let before = 0;
+    for (const { at, cursor, owed } of this.subscriber.saves) {
+      if (cursor < before) this.violation('cursor', `the stored cursor went from ${before} back to ${cursor} at ${at}`);
+      before = cursor;
+      const passed = this.owed.find(
+        ({ seq }) => seq <= cursor && (this.takenAt.get(seq) ?? Infinity) > at && !owed.includes(seq),
+      );
+      if (passed) this.violation('cursor', `the stored cursor passed ${passed.seq} at ${at}`);
+    }
+  }
+
+  /** A worker that has lost its lease may finish the one request in hand. More behind the stored cursor is a second sender. */
+  private checkOneSender(): void {
+    const { arrivals, saves } = this.subscriber;
+    const staleByRound = new Map<number, number>();
+    for (const { at, seq } of arrivals) {
+      const save = saves.findLast((seen) => seen.at < at);
+      if (!save || seq > save.cursor || save.owed.includes(seq)) continue;
+      const round = this.history.rounds.findLastIndex(({ struckAt }) => struckAt <= at);
+      if ((staleByRound.get(round) ?? seq) !== seq)
+        this.violation('two-senders', `${seq} came at ${at}, behind the stored cursor ${save.cursor}`);
+      staleByRound.set(round, seq);
+    }
+  }
+}

@@ -1,0 +1,40 @@
+import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+type Edit = [file: string, from: string, to: string];
+
+const NO_FENCE: Edit = [
+  'lua/fence.lua',
+  'local function stillHolds(meeting, claim)',
+  'local function stillHolds(meeting, claim) do return true end',
+];
+
+/** Safeguards that can be taken out of a copy of the build, to show that the checker misses them. */
+export const MUTANTS = {
+  sweep: [['lua/sweep.lua', 'local unheld = {}', 'do return reply({}) end local unheld = {}']],
+  lease: [
+    NO_FENCE,
+    ['shard-lease.js', ' && performance.now() < this.validUntil', ''],
+    ['shard-lease.js', 'overdue === null', 'false'],
+    ['shard-lease.js', "'lapsed' in reply.result", 'false'],
+    ['lua/lease.lua', "redis.call('EXISTS', KEY.holder .. args.holder) == 0", 'false'],
+  ],
+  fence: [NO_FENCE],
+} satisfies Record<string, Edit[]>;
+
+export type Mutant = keyof typeof MUTANTS;
+
+/** Copies the build into `folder`, less a safeguard if one is named, and returns the copy's command. */
+export function copyBuild(folder: string, without?: Mutant): string {
+  const root = fileURLToPath(new URL('../..', import.meta.url));
+  for (const part of ['dist', 'package.json']) cpSync(join(root, part), join(folder, part), { recursive: true });
+  symlinkSync(join(root, 'node_modules'), join(folder, 'node_modules'));
+  for (const [file, from, to] of without ? MUTANTS[without] : []) {
+    const path = join(folder, 'dist/webhooks', file);
+    const code = readFileSync(path, 'utf8');
+    if (!code.includes(from)) throw new Error(`${file} no longer has "${from}": update mutants.ts.`);
+    writeFileSync(path, code.replace(from, to));
+  }
+  return join(folder, 'dist/cli/main.js');
+}
