@@ -106,22 +106,19 @@ describe.each([
     expect((await workers[1].request('GET', '/api/meetings')).status).toBe(404);
   });
 
-  test.runIf(cluster)(
-    'after any one node is killed and comes back, all that was accepted arrives',
-    async () => {
-      const rooms = await inParallel(16, 4, () => fleet.subscribed(here));
-      const say = ({ meeting }, text) => meeting.say(text, { idempotencyKey: text });
-      for (const [index, node] of fleet.nodes.entries()) {
-        await node.child.stop('SIGKILL');
-        expect((await readiness(here, 503)).error.message).toBe('Redis is not answering.');
-        const failures = await Promise.all(rooms.map((room) => say(room, String(index)).then(() => [], String)));
-        for (const failure of failures.flat()) expect(failure).toContain('503');
-        await node.restart();
-        await Promise.all(rooms.map((room) => until(() => say(room, String(index)))));
-        await Promise.all(rooms.map(({ hook }) => hook.hears(String(index), 30_000)));
-      }
-      for (const { hook } of rooms) expect([...new Set(hook.texts)]).toEqual(['0', '1', '2']);
-    },
-    120_000,
-  );
+  if (!cluster) return;
+  test('after any one node is killed and comes back, all that was accepted arrives', async () => {
+    const rooms = await inParallel(16, 4, () => fleet.subscribed(here));
+    const say = ({ meeting }, text) => meeting.say(text, { idempotencyKey: text });
+    for (const [index, node] of fleet.nodes.entries()) {
+      await node.child.stop('SIGKILL');
+      expect((await readiness(here, 503)).error.message).toBe('Redis is not answering.');
+      const failures = await Promise.all(rooms.map((room) => say(room, String(index)).then(() => [], String)));
+      for (const failure of failures.flat()) expect(failure).toContain('503');
+      await node.restart();
+      await Promise.all(rooms.map((room) => until(() => say(room, String(index)))));
+      await Promise.all(rooms.map(({ hook }) => hook.hears(String(index), 30_000)));
+    }
+    for (const { hook } of rooms) expect([...new Set(hook.texts)]).toEqual(['0', '1', '2']);
+  }, 120_000);
 });

@@ -34,6 +34,8 @@ const FAIL_FAST_CLUSTER: ClusterOptions = {
   retryDelayOnFailover: 0,
   retryDelayOnClusterDown: 0,
   clusterNodeRetryStrategy: nodeReconnectDelayMs,
+  // The check fails if it picks a node that is still connecting, and `connect` then never returns.
+  enableReadyCheck: false,
 };
 
 /** What a BullMQ worker needs: commands that wait out an outage. */
