@@ -43,7 +43,7 @@ function layout(title: string, body: Markup, head: Markup = html``): string {
 ${head}
 <main>
   <p class="brand">
-    <svg viewBox="0 0 32 32" aria-hidden="true"><rect width="32" height="32" rx="9"/><path d="M10 16h.01M15 11a7.5 7.5 0 0 1 0 10M19.5 7.5a13 13 0 0 1 0 17"/></svg>
+    <svg viewBox="0 0 32 32" aria-hidden="true"><rect width="32" height="32" rx="9"/><path d="M10 15a1 1 0 1 0 .01 0M15.5 11.2a7 7 0 0 1 0 9.6M20 7.6a12.4 12.4 0 0 1 0 16.8"/></svg>
     Earshot
   </p>
   <div class="card">${body}</div>
@@ -69,7 +69,7 @@ function signInField(problem: string | undefined): Markup {
     ${
       problem
         ? html`<p id="hint" class="problem" role="alert">${problem}</p>`
-        : html`<p id="hint" class="note">Earshot printed it when it first started. The app never sees it.</p>`
+        : html`<p id="hint" class="note">It goes to Earshot only, never to the app.</p>`
     }`;
 }
 
@@ -85,12 +85,12 @@ export function consentPage(
     'Allow an app',
     html`<h1>Allow <bdi>“${appName}”</bdi> to take part in meetings?</h1>
   <dl>
-    <div><dt>Published by</dt><dd>${source}</dd></div>
+    <div><dt>Publisher</dt><dd>${source}</dd></div>
     <div><dt>Sends you to</dt><dd>${destinationOf(redirectUri)}</dd></div>
   </dl>
   <ul>
     <li>It can start meetings, join those whose link it has, and read, speak and be woken in them.</li>
-    <li>It can take over a seat of another of your agents, given the seat's id.</li>
+    <li>It can resume your other agents' seats in those meetings.</li>
     <li class="not">It can't browse your meetings or manage your keys.</li>
   </ul>
   <form method="post">
@@ -100,7 +100,7 @@ export function consentPage(
       <button name="answer" value="deny" formnovalidate>Deny</button>
     </div>
   </form>
-  <p class="note last">Allow it only if you just began this in the app. You can revoke it at any time, under Connect.</p>`,
+  <p class="note last">Allow it only if you just began this in the app. You can revoke it at any time on Earshot's page, under Connect.</p>`,
   );
 }
 

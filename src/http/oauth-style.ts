@@ -2,25 +2,26 @@
 export const OAUTH_STYLE = `
 :root {
   color-scheme: light dark;
-  --page: #f5f5f7; --card: #fff; --well: #f5f5f7; --line: #dcdde3; --text: #1b1c22; --soft: #5d606e;
-  --accent: #4f46e5; --on-accent: #fff; --good: #15803d; --caution: #9a5b00; --bad: #b42318;
+  --page: #f6f7f6; --card: #fff; --well: #f6f7f6; --line: #e1e4e2; --text: #1a211f; --soft: #58625f;
+  --accent: #0b6e64; --on-accent: #fff; --caution: #7d4b00; --bad: #b3261e;
 }
 @media (prefers-color-scheme: dark) {
   :root {
-    --page: #121317; --card: #1c1d23; --well: #15161b; --line: #353741; --text: #ececf1; --soft: #a2a5b3;
-    --accent: #9d9bff; --on-accent: #14132b; --good: #5fd38d; --caution: #f2bd5c; --bad: #ff958a;
+    --page: #121415; --card: #212528; --well: #181b1d; --line: #3a4045; --text: #e7eaeb; --soft: #a0a9ae;
+    --accent: #56d0bf; --on-accent: #06231f; --caution: #f3c266; --bad: #ff9d94;
   }
 }
 * { box-sizing: border-box; margin: 0; }
 body {
   display: grid; place-items: center; min-height: 100dvh; padding: 1.25rem 1rem;
-  background: var(--page); color: var(--text); font: 1rem/1.5 system-ui, sans-serif; overflow-wrap: anywhere;
+  background: var(--page); color: var(--text); overflow-wrap: anywhere;
+  font: 1rem/1.5 -apple-system, "Segoe UI", Roboto, "Liberation Sans", system-ui, sans-serif;
 }
 main { width: 100%; max-width: 29rem; }
 .brand { display: flex; justify-content: center; align-items: center; gap: .55rem; margin-bottom: 1.1rem; font-size: 1.15rem; font-weight: 650; }
 .brand svg { width: 1.9rem; }
 .brand rect { fill: var(--accent); }
-.brand path { fill: none; stroke: var(--on-accent); stroke-width: 2.6; stroke-linecap: round; }
+.brand path { fill: none; stroke: var(--on-accent); stroke-width: 2.4; stroke-linecap: round; }
 .card { display: grid; gap: 1.1rem; padding: clamp(1.1rem, 5vw, 1.9rem); border: 1px solid var(--line); border-radius: 1rem; background: var(--card); }
 /* Stacked accents in an app's name must not spill over what stands below it. */
 h1 { overflow: hidden; font-size: 1.3rem; line-height: 1.35; font-weight: 650; }
@@ -34,7 +35,7 @@ dd code { max-height: 4.5em; overflow: auto; font: .78rem/1.5 ui-monospace, mono
 .caution { color: var(--caution); }
 ul { display: grid; gap: .4rem; padding: 0; list-style: none; font-size: .925rem; }
 li { display: grid; grid-template-columns: 1.5rem 1fr; }
-li::before { content: "✓" / ""; color: var(--good); }
+li::before { content: "✓" / ""; color: var(--accent); }
 li.not::before { content: "✕" / ""; color: var(--soft); }
 form { display: grid; gap: .4rem; }
 label { font-size: .925rem; font-weight: 600; }

@@ -19,7 +19,7 @@ const FETCHES_PER_MINUTE = 120;
 export const isDocumentId = (clientId: string): boolean => /^https:\/\//i.test(clientId);
 
 const KEPT = ['client_id', 'client_id_issued_at', 'client_name', 'redirect_uris'];
-// The provider refuses a document that rules `none` out. A registration is told instead that it got `none`.
+// A document that rules `none` out is refused. A registration is told instead that it got `none`.
 const KEPT_OF_DOCUMENTS = [...KEPT, 'token_endpoint_auth_method', 'token_endpoint_auth_methods_supported'];
 
 /**
@@ -29,6 +29,12 @@ const KEPT_OF_DOCUMENTS = [...KEPT, 'token_endpoint_auth_method', 'token_endpoin
 export function reduceClient(client: ClientMetadata): void {
   const kept = isDocumentId(client.client_id) ? KEPT_OF_DOCUMENTS : KEPT;
   for (const field of Object.keys(client)) if (!kept.includes(field)) delete client[field];
+  if (
+    ![client.token_endpoint_auth_methods_supported ?? client.token_endpoint_auth_method ?? 'none']
+      .flat()
+      .includes('none')
+  )
+    throw new errors.InvalidClientMetadata('token_endpoint_auth_method must allow none');
   if (JSON.stringify(client.redirect_uris ?? []).length > MOST_REDIRECT_CHARS)
     throw new errors.InvalidClientMetadata(`redirect_uris has a limit of ${MOST_REDIRECT_CHARS} characters in all`);
   // A native client may use loopback on any port and its own scheme, and no plain http to anywhere else.

@@ -87,11 +87,15 @@ export function createProvider(parts: OAuthParts, clients: Clients, browser: Bro
 
   serveAt(provider, new URL(publicUrl));
   provider.use((ctx, next) => {
-    if (ctx.path === PATHS.authorization) ctx.query = plainRequest(ctx.query);
+    // By method, since the routers take a path in any case and with a last slash. Only authorizing is not a POST.
+    if (ctx.method !== 'POST') ctx.query = plainRequest(ctx.query);
     return next();
   });
   provider.on('server_error', (ctx: KoaContextWithOIDC, error) => {
-    if (explain(error, log).code === 'unavailable') ctx.status = 503;
+    const { code, message } = explain(error, log);
+    if (code !== 'unavailable' || ctx.method !== 'POST') return;
+    ctx.status = 503;
+    ctx.body = { error: 'temporarily_unavailable', error_description: message };
   });
   // Koa's own event, mostly for a client that hung up. With no listener it would print a stack.
   (provider as EventEmitter).on('error', (error: unknown) =>
