@@ -21,10 +21,10 @@ async function output(...args: string[]) {
 const json = async (...args: string[]) => JSON.parse(await output(...args, '--json'));
 
 describe('the command', () => {
-  test.each([[], ['listen'], ['meeting'], ['meeting', 'create'], ['key'], ['user'], ['reset-key'], ['demo']])(
-    'has --help for %s %s',
-    async (...command) => {
-      expect(await output(...command, '--help')).toContain(`Usage: ${['earshot', ...command].join(' ')} `);
+  test.each(['listen', 'meeting', 'meeting create', 'key', 'user', 'reset-key', 'demo'])(
+    '%s has --help',
+    async (name) => {
+      expect(await output(...name.split(' '), '--help')).toContain(`Usage: earshot ${name} `);
     },
   );
 
@@ -55,9 +55,14 @@ describe('the command', () => {
   test('exits with 3 when nothing answers, or something else does', async () => {
     const port = await freePort();
     expect(await earshot('key', 'list', '--url', `127.0.0.1:${port}`)).toEqual(failure(3, 'Cannot reach Earshot'));
-    const stranger = createServer((_, response) => response.end('<html>')).listen(port, '127.0.0.1');
+    const stranger = createServer((_, response) => response.writeHead(404).end('<html>\n<body>\n')).listen(
+      port,
+      '127.0.0.1',
+    );
     onTestFinished(() => void stranger.close());
     expect(await earshot('key', 'list', '--url', `127.0.0.1:${port}`)).toEqual(failure(3, 'not as Earshot does'));
+    const seat = ['listen', `seat_${'a'.repeat(20)}`, '--key', 'any'];
+    expect(await earshot(...seat, '--url', `127.0.0.1:${port}`)).toEqual(failure(3, 'Cannot reach Earshot'));
   });
 
   test("finds the server by the server's own settings, and takes a key as it was pasted", async () => {

@@ -4,14 +4,14 @@ type Method = 'GET' | 'POST' | 'PATCH' | 'DELETE';
 
 /** Longer than the server holds any request. */
 const ANSWER_WITHIN_MS = 60_000;
+const LONGEST_CAUSE_CHARS = 200;
 
 export function unreachable(url: string, error: unknown): EarshotError {
   let cause = error;
   while (cause instanceof Error && cause.cause) cause = cause.cause;
-  return new EarshotError(
-    'unavailable',
-    `Cannot reach Earshot at ${url} (${messageOf(cause)}). Start it, or pass --url.`,
-  );
+  // The MCP client quotes whatever answered, which may be a whole web page.
+  const why = messageOf(cause).replace(/\s+/g, ' ').slice(0, LONGEST_CAUSE_CHARS);
+  return new EarshotError('unavailable', `Cannot reach Earshot at ${url} (${why}). Start it, or pass --url.`);
 }
 
 /** Earshot's plain HTTP routes. A refusal is thrown with the server's own code and message. */
