@@ -63,6 +63,8 @@ export const keys = {
   format: 'earshot:format',
   secretCheck: `${ROOT}:secret-check`,
   lastSweep: `${ROOT}:last-sweep`,
+  /** Hash: each worker's count of meetings, and when it said so. */
+  workers: `${ROOT}:workers`,
   jobsPrefix: `${ROOT}:{jobs}`,
 
   shard: shardKey,
