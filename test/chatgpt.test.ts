@@ -112,7 +112,10 @@ function sdkClient(more = {}) {
 
 test('ChatGPT signs in through a TLS proxy, is woken across a refresh and a restart, and is cut off by revoking', async () => {
   const { page, violations } = await newPage();
-  await page.request.post(`${proxy.origin}/api/session`, { data: { key: MANAGER_KEY } });
+  await page.goto(`${proxy.origin}/connect`);
+  await page.getByLabel('Manager key').fill(MANAGER_KEY);
+  await page.keyboard.press('Enter');
+  await page.getByRole('region', { name: 'Apps' }).waitFor();
   const { saved, tool, connect } = sdkClient({ clientMetadataUrl: `${chat.origin}/oauth/client.json` });
   await connect(async (url) => {
     expect(url.searchParams.get('scope')).toContain('offline_access');
@@ -157,11 +160,13 @@ test('ChatGPT signs in through a TLS proxy, is woken across a refresh and a rest
 
   const { grants } = await earshot.api('GET', '/api/grants');
   expect(grants).toEqual([{ id: expect.any(String), kind: 'grant', name: 'ChatGPT', createdAt: expect.any(String) }]);
+  await page.goto(`${proxy.origin}/connect`);
+  await page.getByRole('button', { name: 'Revoke ChatGPT' }).click();
   const waiting = draftSeat()
     .wait((await draftSeat().read()).after)
     .catch((error) => error);
   await earshot.holding('long_poll', 1);
-  await earshot.api('DELETE', `/api/grants/${grants[0].id}`);
+  await page.getByRole('dialog').getByRole('button', { name: 'Revoke' }).click();
   expect(await waiting).toMatchObject({ messages: [], next: expect.stringContaining('do not wait again') });
   await expect(draftSeat().read()).rejects.toMatchObject({ status: 401 });
   await expect(tool('meeting_list')).rejects.toThrow(UnauthorizedError);
