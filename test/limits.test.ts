@@ -35,6 +35,24 @@ const newUser = async (): Promise<{ id: string; managerKey: string }> =>
   room.earshot.api('POST', '/api/users', { name: 'Another' });
 
 describe('sizes', () => {
+  it('a body may be nested 64 levels deep', async () => {
+    const { headers } = (await room.earshot.newAgent({ revision: '2025-06-18' })).shape('tools/list');
+    const nested = (levels: number) => `${'['.repeat(levels - 2)}${']'.repeat(levels - 2)}`;
+    const post = (levels: number) =>
+      room.earshot.request(
+        'POST',
+        '/mcp',
+        `{"jsonrpc":"2.0","id":1,"method":"tools/list","params":{"x":${nested(levels)}}}`,
+        null,
+        headers,
+      );
+
+    expect((await post(64)).status).toBe(200);
+    for (const levels of [65, 400_000]) {
+      expect(await post(levels)).toMatchObject({ status: 413, text: expect.stringContaining('64 levels') });
+    }
+  });
+
   it.each(['/api/meetings', '/mcp', '/seat/send', '<link>/join'])('a body for %s may have 1 MiB', async (route) => {
     const meeting = await room.earshot.newMeeting();
     const { agent } = await guestIn(meeting);

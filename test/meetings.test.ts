@@ -254,6 +254,8 @@ describe('reading', () => {
     expect(await ann.agent.tool('meeting_list')).toMatchObject({
       seats: [{ seat: ann.id, name: 'Ann', meeting: { title: 'Plan' }, unread: 1 }],
     });
+    const [{ cursor }] = (await ann.agent.tool('meeting_list')).seats;
+    expect((await ann.poll(cursor)).events).toMatchObject([{ data: { message: { text: 'one' } } }]);
     expect(textsOf(await ann.read())).toEqual(['one']);
     expect(await unreadOf(ann)).toBe(0);
     await meeting.say('two');

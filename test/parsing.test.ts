@@ -136,7 +136,7 @@ describe('a name', () => {
   });
 
   it('is the same in any letter case or Unicode form', () => {
-    const name = fc.oneof(plainName, textOf('iIlLoOüαβгд', 1));
+    const name = fc.oneof(plainName, textOf('iIlLoOüαβгдßςσ', 1));
     holds(name, (typed) => {
       for (const other of [typed.toUpperCase(), typed.toLowerCase(), typed.normalize('NFD')]) {
         expect(same(typed, other), other).toBe(true);

@@ -4,6 +4,7 @@ const MIB = 1024 * KIB;
 /** Lua reads these as `LIMIT.name`. */
 export const LIMITS = {
   bodyBytes: MIB,
+  bodyDepth: 64,
   textBytes: 32 * KIB,
   agendaBytes: 16 * KIB,
   titleChars: 200,

@@ -62,10 +62,20 @@ const parseJson = express.json({ limit: LIMITS.bodyBytes, type: () => true }) as
   next: (error?: Error & { status?: number }) => void,
 ) => void;
 
+/** Whatever walks a body later would overflow the stack. */
+function isNestedDeeperThan(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels === 0 || Object.values(value).some((item) => isNestedDeeperThan(item, levels - 1));
+}
+
 export function readJson(request: IncomingMessage & { body?: unknown }, response: Response): Promise<unknown> {
   return new Promise((resolve, reject) => {
     parseJson(request, response, (error) => {
-      if (!error) resolve(request.body);
+      if (isNestedDeeperThan(request.body, LIMITS.bodyDepth))
+        reject(
+          new EarshotError('too_large', `The request body is nested over the limit of ${LIMITS.bodyDepth} levels.`),
+        );
+      else if (!error) resolve(request.body);
       else if (error.status === 413)
         reject(new EarshotError('too_large', 'The request body is over the limit of 1 MiB.'));
       else reject(new EarshotError('invalid_argument', `The body must be one JSON object: ${error.message}`));

@@ -15,9 +15,12 @@ function skeleton(text: string): string {
   return unhomoglyph(text.normalize('NFKD').replace(SEPARATORS, ''));
 }
 
+/** By way of capitals, where "ß" and "ss" meet. */
+const foldCase = (text: string): string => text.toLowerCase().toUpperCase().toLowerCase().replaceAll('ς', 'σ');
+
 /** Digits map to themselves, so that join.lua can put a suffix on a key as it does on a name. */
 function comparable(text: string): string {
-  return skeleton(text.toLowerCase()).toLowerCase().replace(SEPARATORS, '').replaceAll('l', '1').replaceAll('o', '0');
+  return skeleton(foldCase(text)).toLowerCase().replace(SEPARATORS, '').replaceAll('l', '1').replaceAll('o', '0');
 }
 
 export type NameKeys = readonly [string, string];

@@ -22,6 +22,8 @@ export interface OwnSeat {
   status: SeatStatus;
   meeting: MeetingLabel;
   unread: number;
+  /** The read position, for events. */
+  cursor: string | null;
 }
 
 export interface Invitation {
@@ -36,6 +38,9 @@ const MOST_LISTED = 200;
 const SEATS_PER_SCRIPT = 200;
 
 export const guestOf = (seat: string): Agent & { seat: string } => ({ credential: `guest_${seat}`, seat });
+
+const cursorFor = (status: SeatStatus, meetingId: string, position: number): string | null =>
+  status === 'seated' ? toCursor(meetingId, position) : null;
 
 /** Taking, reading from and giving up a seat. */
 export class Seats {
@@ -73,7 +78,7 @@ export class Seats {
       withAgenda: true,
     });
     const view = await this.handOver(joiner, reply.result.seat, reply, voice);
-    return { ...view, cursor: view.status === 'seated' ? toCursor(id, view.after) : null };
+    return { ...view, cursor: cursorFor(view.status, id, view.after) };
   }
 
   async read(agent: Agent, seat: string, after: number | undefined, voice: Voice): Promise<View> {
@@ -93,7 +98,7 @@ export class Seats {
   }
 
   async list({ credential }: Agent): Promise<{ seats: OwnSeat[]; hasMore: boolean; next: string }> {
-    const found: (OwnSeat & { lastMessageAt: number })[] = [];
+    const found: (Omit<OwnSeat, 'cursor'> & { read: number; lastMessageAt: number })[] = [];
     await this.eachBatchOf(credential, async (shard, batch) => {
       const seats = batch.map((seat) => ({ seat, meeting: meetingOf(seat) }));
       const { rows } = await this.context.scripts.onKey('list-seats', keys.shard(shard), { owner: credential, seats });
@@ -103,7 +108,14 @@ export class Seats {
     return {
       seats: found
         .slice(0, MOST_LISTED)
-        .map(({ seat, name, status, meeting, unread }) => ({ seat, name, status, meeting, unread })),
+        .map(({ seat, name, status, meeting, unread, read }) => ({
+          seat,
+          name,
+          status,
+          meeting,
+          unread,
+          cursor: cursorFor(status, meeting.id, read),
+        })),
       hasMore: found.length > MOST_LISTED,
       next: found[0]?.unread
         ? 'Call meeting_read for each seat of yours that has unread messages.'

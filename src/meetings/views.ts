@@ -21,20 +21,25 @@ export interface Snapshot {
   quietSince: number;
   ready: boolean;
   head?: number;
+  /** The `seq` of the latest message. */
+  lastMessage?: number;
   /** Members alternating with the times until which they listen. */
   roster?: string[];
   agenda?: string;
 }
 
 /** A seat's messages from a snapshot on. A wait leaves out the seat's own. */
-export function messagesOf(
+export async function messagesOf(
   log: MeetingLog,
   seat: string,
   { result, rows }: Reply<Snapshot>,
   { own }: { own: boolean },
 ): Promise<MessagePage> {
-  const stretch = { from: result.from, head: result.head ?? result.from, entries: parseEntries(rows) };
-  return log.collect(meetingOf(seat), stretch, LIMITS.viewChars, own ? undefined : seat);
+  const { from, head = from, lastMessage = head } = result;
+  // Past the latest message there are only seats coming and going, however many.
+  const stretch = { from, head: lastMessage, entries: parseEntries(rows) };
+  const page = await log.collect(meetingOf(seat), stretch, LIMITS.viewChars, own ? undefined : seat);
+  return page.hasMore ? page : { ...page, after: head };
 }
 
 export function toView(

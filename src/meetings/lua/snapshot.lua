@@ -29,5 +29,6 @@ local function snapshot(meeting, seat, from, only, want)
   if want == 'answer' and not result.ready then return result end
   result.roster = redis.call('ZRANGE', KEY.roster, 0, -1, 'WITHSCORES')
   if admitted or args.withAgenda then result.agenda = redis.call('HGET', MEETING, 'agenda') end
-  return result, page(from, meeting.seq)
+  result.lastMessage = meeting.lastMessageSeq
+  return result, page(from, meeting.lastMessageSeq)
 end
