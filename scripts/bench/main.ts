@@ -1,0 +1,47 @@
+// npm run bench -- [--rounds N] [section ...]
+import { cpus, totalmem } from 'node:os';
+import { parseArgs } from 'node:util';
+import type { Bench } from './contenders.ts';
+import { Listeners } from './listeners.ts';
+import { deliveries, latency } from './sections/deliveries.ts';
+import { isolation } from './sections/isolation.ts';
+import { longMeeting } from './sections/long-meeting.ts';
+import { requests } from './sections/requests.ts';
+import { scale } from './sections/scale.ts';
+import { survey } from './sections/survey.ts';
+import { waiters, waking } from './sections/waiting.ts';
+
+const SECTIONS: Record<string, (bench: Bench) => Promise<void>> = {
+  deliveries,
+  latency,
+  requests,
+  waking,
+  isolation,
+  'long-meeting': longMeeting,
+  waiters,
+  scale,
+  ...survey,
+};
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { rounds: { type: 'string', default: '5' } },
+});
+const rounds = Number(values.rounds);
+if (!(rounds >= 1) || positionals.some((name) => !(name in SECTIONS))) {
+  console.error(`Usage: npm run bench -- [--rounds N] [${Object.keys(SECTIONS).join(' | ')} ...]`);
+  process.exit(2);
+}
+
+console.log(
+  `Node ${process.version}, ${cpus().length} cores of ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB. Medians of ${rounds} alternating rounds.`,
+);
+for (const name of positionals.length > 0 ? positionals : Object.keys(SECTIONS)) {
+  const bench: Bench = { rounds, listeners: await Listeners.start(), running: [] };
+  try {
+    await SECTIONS[name]!(bench);
+  } finally {
+    await bench.listeners.stop();
+    await Promise.all(bench.running.map((contender) => contender.stop()));
+  }
+}
