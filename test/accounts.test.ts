@@ -92,7 +92,7 @@ describe('sessions', () => {
   test('failed sign-ins are limited whatever address they claim, and lock nobody out', async () => {
     await room.earshot.withRedis((redis) => redis.del(keys.quota('sign-ins', sha256('127.0.0.1'))));
     const guess = (index: number) => signIn({ key: `guess ${index}` }, { 'x-forwarded-for': `203.0.113.${index}` });
-    const statuses = (await inParallel(15, 1, guess)).map(({ status }) => status).sort();
+    const statuses = (await inParallel(15, 15, guess)).map(({ status }) => status).sort();
     expect(statuses).toEqual([...Array(10).fill(401), ...Array(5).fill(429)]);
     expect((await signIn({ key: MANAGER_KEY })).status).toBe(200);
   });

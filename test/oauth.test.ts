@@ -342,13 +342,13 @@ describe('registering', () => {
     });
   });
 
-  test('is limited, whatever address is claimed', async () => {
+  test('is limited, in a burst and whatever address is claimed', async () => {
     await forgetRegistrations();
     const register = (index: number) =>
       earshot.request('POST', '/oauth/register', { redirect_uris: ['https://app.example/back'] }, null, {
         'x-forwarded-for': `203.0.113.${index}`,
       });
-    const answers = await inParallel(40, 1, register);
+    const answers = await inParallel(40, 40, register);
     expect(answers.filter(({ status }) => status === 201)).toHaveLength(30);
     expect(answers.find(({ status }) => status !== 201)).toMatchObject({
       status: 429,

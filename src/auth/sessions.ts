@@ -48,8 +48,7 @@ export class Sessions {
       ? await this.holderOf(await this.redis.getdel(keys.signInCode(sha256(proof.code))))
       : await this.managerWith(proof.key);
     if (user) return user;
-    await this.failures.check(address);
-    await this.failures.count(address);
+    await this.failures.take(address);
     throw new EarshotError(
       'unauthorized',
       proof.code

@@ -68,8 +68,7 @@ export function addOAuthRoutes(router: Router, services: Services, parts: OAuthP
   router.post(
     PATHS.registration,
     forApps(async (request, response) => {
-      await registrations.check(addressOf(request));
-      await registrations.count(addressOf(request));
+      await registrations.take(addressOf(request));
       await provide(request, response);
     }),
   );

@@ -16,8 +16,22 @@ export class Quota {
 
   /** Throws when the subject has used up this minute's quota. */
   async check(subject: string): Promise<void> {
-    if (Number(await this.redis.get(this.keyOf(subject))) < this.perMinute) return;
-    throw new EarshotError(
+    if (Number(await this.redis.get(this.keyOf(subject))) >= this.perMinute) throw this.refusal();
+  }
+
+  async count(subject: string): Promise<number> {
+    const key = this.keyOf(subject);
+    const [used] = await commit(this.redis.multi().incr(key).pexpire(key, MINUTE_MS, 'NX'));
+    return Number(used);
+  }
+
+  /** Counts and checks in one step, so that a burst cannot slip between the two. */
+  async take(subject: string): Promise<void> {
+    if ((await this.count(subject)) > this.perMinute) throw this.refusal();
+  }
+
+  private refusal(): EarshotError {
+    return new EarshotError(
       'rate_limited',
       `The limit is ${this.perMinute} ${this.what} a minute. Try again in a minute.`,
       {
@@ -26,11 +40,6 @@ export class Quota {
         retryAfterMs: MINUTE_MS,
       },
     );
-  }
-
-  async count(subject: string): Promise<void> {
-    const key = this.keyOf(subject);
-    await commit(this.redis.multi().incr(key).pexpire(key, MINUTE_MS, 'NX'));
   }
 
   private keyOf(subject: string): string {

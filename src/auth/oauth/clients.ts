@@ -74,10 +74,7 @@ export class Clients {
   /** Anyone can name a document, so trusted origins count only for a signed-in manager. */
   async fetchDocument(url: string, { forManager }: { forManager: boolean }): Promise<Response> {
     const target = documentTarget(url, forManager ? this.parts.trustedOrigins : []);
-    if (!forManager) {
-      await this.fetches.check('');
-      await this.fetches.count('');
-    }
+    if (!forManager) await this.fetches.take('');
     const headers = ['accept', 'application/json', 'user-agent', 'earshot'];
     const answer = await this.parts.sender.send(target, { method: 'GET', headers, keepAnswer: true });
     if (answer.failure) throw unfetched(`could not be fetched (${answer.failure})`);
