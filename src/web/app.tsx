@@ -10,9 +10,9 @@ import { useSession } from './state/session.ts';
 import { Toasts } from './ui/toasts.tsx';
 
 function Workspace({ route }: { route: Exclude<Route, { screen: 'invitation' }> }): VNode | null {
-  const { session, problem, signIn, signOut } = useSession();
+  const { session, problem, onSignedIn, signOut } = useSession();
   if (session === undefined) return null;
-  if (session === null) return <SignIn problem={problem} signIn={signIn} />;
+  if (session === null) return <SignIn problem={problem} onSignedIn={onSignedIn} />;
   return (
     <div class="shell" data-screen={route.screen}>
       <a class="skip button" href="#main">

@@ -16,7 +16,7 @@ const NO_KEY = 'YOUR_AGENT_KEY';
 function SetUp({ publicUrl, newKey }: { publicUrl: string; newKey?: NewKey }): VNode {
   const clients = Object.keys(RECIPES);
   const [client, setClient] = useState(clients[0] as string);
-  const steps = RECIPES[client]?.({ url: location.origin, publicUrl, key: newKey?.key ?? NO_KEY }) ?? [];
+  const steps = RECIPES[client]?.({ url: `${location.origin}/mcp`, publicUrl, key: newKey?.key ?? NO_KEY }) ?? [];
   return (
     <>
       <div class="choices" role="radiogroup" aria-label="Client">

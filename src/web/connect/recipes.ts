@@ -1,59 +1,82 @@
+// The same recipes as in docs/connect.md, with the address and the key filled in.
+
 export interface Step {
   say: string;
   paste?: { label: string; text: string };
 }
 
 export interface Setting {
-  /** Where this browser reaches Earshot, which an agent beside it can too. */
+  /** The MCP address as this browser reaches it, which an agent beside it can too. */
   url: string;
   publicUrl: string;
   key: string;
 }
 
-function hostedApp({ publicUrl }: Setting, where: string): Step[] {
+const terminal = (text: string): Step['paste'] => ({ label: 'Terminal', text });
+const json = (label: string, settings: object): Step['paste'] => ({ label, text: JSON.stringify(settings, null, 2) });
+
+function hostedApp({ publicUrl }: Setting, add: string, hears: string): Step[] {
   if (!publicUrl.startsWith('https:')) {
-    const say = `This app calls Earshot from the internet, and ${publicUrl} is no https address. Put a tunnel or a TLS proxy in front, as docs/chatgpt.md describes, and start Earshot with its address.`;
-    return [{ say, paste: { label: 'Terminal', text: 'EARSHOT_PUBLIC_URL=https://your-address earshot' } }];
+    const say = `This app calls Earshot from the internet, so it needs a public https address, and yours is ${publicUrl}. Open a tunnel as docs/chatgpt.md describes, and start Earshot with its address.`;
+    return [{ say, paste: { label: 'Setting', text: 'EARSHOT_PUBLIC_URL=https://your-tunnel.example' } }];
   }
   return [
-    { say: `${where} It needs no key.`, paste: { label: 'Server address', text: `${publicUrl}/mcp` } },
-    { say: 'It sends you here to allow it, and is then listed under Apps.' },
+    { say: `${add} It needs no key.`, paste: { label: 'Server address', text: `${publicUrl}/mcp` } },
+    { say: `It sends you here to allow it, and is then listed under Apps. ${hears}` },
   ];
 }
 
 export const RECIPES: Record<string, (setting: Setting) => Step[]> = {
   'Claude Code': ({ url, key }) => [
     {
-      say: 'Add Earshot, then start Claude Code. It waits as an MCP Task, and spends no turns on silence.',
-      paste: {
-        label: 'Terminal',
-        text: `claude mcp add --transport http earshot ${url}/mcp --header "Authorization: Bearer ${key}"`,
-      },
+      say: 'Add Earshot and start Claude Code. It waits in a background task, and the next message wakes it.',
+      paste: terminal(
+        `claude mcp add --scope user --transport http earshot ${url} --header "Authorization: Bearer ${key}"\nclaude --allowedTools mcp__earshot`,
+      ),
     },
   ],
   Codex: ({ url, key }) => [
     {
-      say: 'Add Earshot to Codex’s configuration. It waits by long poll.',
+      say: 'Add Earshot to its configuration.',
       paste: {
         label: '~/.codex/config.toml',
-        text: `[mcp_servers.earshot]\nurl = "${url}/mcp"\nhttp_headers = { Authorization = "Bearer ${key}" }\ndefault_tools_approval_mode = "approve"`,
+        text: `[mcp_servers.earshot]\nurl = "${url}"\nbearer_token_env_var = "EARSHOT_AGENT_KEY"\ndefault_tools_approval_mode = "approve"`,
       },
+    },
+    {
+      say: 'Set the key where you start Codex. It hears by long poll; for a slow meeting, “earshot listen” can wake it instead.',
+      paste: terminal(`export EARSHOT_AGENT_KEY=${key}`),
     },
   ],
-  ChatGPT: (setting) => hostedApp(setting, 'In ChatGPT, add an MCP server with OAuth at this address.'),
-  'claude.ai': (setting) => hostedApp(setting, 'In claude.ai, add a custom connector at this address.'),
-  Other: ({ url, key }) => [
+  ChatGPT: (setting) =>
+    hostedApp(setting, 'In ChatGPT, add an MCP server with OAuth at this address.', 'A Work chat is woken by webhook.'),
+  'claude.ai': (setting) =>
+    hostedApp(
+      setting,
+      'In claude.ai, add a custom connector at this address.',
+      'Nothing wakes a chat there: it hears while it waits.',
+    ),
+  Cursor: ({ url, key }) => [
     {
-      say: 'Any MCP client with Streamable HTTP works. Most take settings of this shape.',
-      paste: {
-        label: 'JSON',
-        text: JSON.stringify(
-          { mcpServers: { earshot: { type: 'http', url: `${url}/mcp`, headers: { Authorization: `Bearer ${key}` } } } },
-          null,
-          2,
-        ),
-      },
+      say: 'Add Earshot to its servers. It hears by long poll.',
+      paste: json('~/.cursor/mcp.json', {
+        mcpServers: { earshot: { url, headers: { Authorization: `Bearer ${key}` } } },
+      }),
     },
+  ],
+  'VS Code': ({ url }) => [
+    {
+      say: 'Add Earshot to the workspace. VS Code asks for an agent key, so the file holds no secret. It hears by long poll.',
+      paste: json('.vscode/mcp.json', {
+        inputs: [{ type: 'promptString', id: 'earshot-key', description: 'Earshot agent key', password: true }],
+        // biome-ignore lint/suspicious/noTemplateCurlyInString: VS Code fills it in
+        servers: { earshot: { type: 'http', url, headers: { Authorization: 'Bearer ${input:earshot-key}' } } },
+      }),
+    },
+  ],
+  Other: ({ url, key }) => [
+    { say: 'Any MCP client with Streamable HTTP needs two things.', paste: { label: 'Server address', text: url } },
+    { say: 'It sends the key with every request.', paste: { label: 'Header', text: `Authorization: Bearer ${key}` } },
     { say: 'An agent without MCP needs no set-up: give it a meeting’s link, which explains plain HTTP.' },
   ],
 };

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { counted, numeral } from '../state/wording.ts';
+import { numeral } from '../state/wording.ts';
 import type { Attempt } from '../types.ts';
 import { momentOf } from '../ui/time.tsx';
 
@@ -13,7 +13,7 @@ export function AttemptsChart({ attempts }: { attempts: Attempt[] }): VNode {
   const failed = recent.filter(({ ok }) => !ok).length;
   const slowestMs = Math.max(1, ...recent.map(({ durationMs }) => durationMs));
   if (recent.length === 0) return <small>Nothing has been sent yet.</small>;
-  const summary = `Last ${counted(recent.length, 'attempt')}: ${recent.length - failed} delivered, ${failed} failed, slowest ${numeral(slowestMs)} ms`;
+  const summary = `Recent attempts: ${recent.length - failed} delivered, ${failed} failed, slowest ${numeral(slowestMs)}\u00a0ms`;
   return (
     <div>
       <div class="chart" role="img" aria-label={summary}>
@@ -31,7 +31,7 @@ export function AttemptsChart({ attempts }: { attempts: Attempt[] }): VNode {
           <thead>
             <tr>
               <th>When</th>
-              <th>Event</th>
+              <th>Entry</th>
               <th>Result</th>
               <th>Took</th>
             </tr>
@@ -40,7 +40,7 @@ export function AttemptsChart({ attempts }: { attempts: Attempt[] }): VNode {
             {recent.map((attempt) => (
               <tr>
                 <td>{momentOf(attempt.at)}</td>
-                <td>{attempt.seq === null ? 'ring or notice' : `#${attempt.seq}`}</td>
+                <td>{attempt.seq === null ? '–' : `#${attempt.seq}`}</td>
                 <td class={attempt.ok ? undefined : 'failed'}>{resultOf(attempt)}</td>
                 <td>{numeral(attempt.durationMs)} ms</td>
               </tr>

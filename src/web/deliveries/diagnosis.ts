@@ -58,7 +58,7 @@ function subscribed(seat: SeatDetail, wakers: SubscriptionHealth[], remedy: stri
 }
 
 export function diagnose(meeting: MeetingDetail, seat: SeatDetail, subscriptions: SubscriptionHealth[]): Diagnosis {
-  const remedy = `Catch up on your Earshot meeting (seat ${seat.id}), then keep listening until it closes.`;
+  const remedy = `Catch up on your Earshot meeting as ${seat.id}, then keep listening until it closes.`;
   const wakers = subscriptions.filter(({ event }) => event !== 'meeting.participant');
   const broken =
     wakers.find(({ health }) => health === 'suspended') ?? wakers.find(({ health }) => health === 'retrying');

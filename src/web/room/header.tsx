@@ -12,17 +12,24 @@ import { BackLink } from '../ui/link.tsx';
 
 type Choice = 'settings' | 'close' | 'delete';
 
-function Menu({ meeting, choose }: { meeting: MeetingDetail; choose(choice: Choice): void }): VNode {
+interface Props {
+  meeting: MeetingDetail;
+  /** Whether messages are shown as agents get them, with nothing formatted away. */
+  typed: boolean;
+  setTyped(typed: boolean): void;
+}
+
+function Menu({ meeting, typed, setTyped, choose }: Props & { choose(choice: Choice): void }): VNode {
   const id = useId();
   const menu = useRef<HTMLDivElement>(null);
   const hide = (): void => menu.current?.hidePopover();
-  const item = (choice: Choice, label: string): VNode => (
+  const item = (label: string, act: () => void, look?: 'danger'): VNode => (
     <button
       type="button"
-      class={choice}
+      class={look}
       onClick={() => {
         hide();
-        choose(choice);
+        act();
       }}
     >
       {label}
@@ -45,18 +52,19 @@ function Menu({ meeting, choose }: { meeting: MeetingDetail; choose(choice: Choi
         <Icon name="more" />
       </button>
       <div id={id} ref={menu} class="menu" popover="auto">
-        {item('settings', 'Settings')}
+        {item('Settings', () => choose('settings'))}
+        {item(typed ? 'Show messages formatted' : 'Show messages as typed', () => setTyped(!typed))}
         {download('markdown', 'Export as Markdown')}
         {download('jsonl', 'Export as JSON Lines')}
         <hr />
-        {meeting.status !== 'closed' && item('close', 'Close meeting')}
-        {item('delete', 'Delete meeting')}
+        {meeting.status !== 'closed' && item('Close meeting', () => choose('close'))}
+        {item('Delete meeting', () => choose('delete'), 'danger')}
       </div>
     </>
   );
 }
 
-export function Header({ meeting, invite }: { meeting: MeetingDetail; invite(): void }): VNode {
+export function Header({ meeting, invite, ...view }: Props & { invite(): void }): VNode {
   const { id, title, status, messageCount } = meeting;
   const [choice, setChoice] = useState<Choice>();
   const dismiss = (): void => setChoice(undefined);
@@ -71,7 +79,8 @@ export function Header({ meeting, invite }: { meeting: MeetingDetail; invite(): 
         <small class="clipped">
           {status === 'closed' && 'Closed · '}
           {meeting.private && <Icon name="lock" />}
-          {meeting.private ? 'Private' : 'Anyone with the link'} · {counted(messageCount, 'message')}
+          {meeting.private && 'Private · '}
+          {counted(messageCount, 'message')}
         </small>
       </div>
       {status !== 'closed' && (
@@ -84,7 +93,7 @@ export function Header({ meeting, invite }: { meeting: MeetingDetail; invite(): 
           </Button>
         </>
       )}
-      <Menu meeting={meeting} choose={setChoice} />
+      <Menu meeting={meeting} choose={setChoice} {...view} />
       {choice === 'settings' && <MeetingDialog meeting={meeting} onClose={dismiss} />}
       {choice === 'close' && (
         <Confirm

@@ -14,7 +14,7 @@ const READERS_SHOWN = 6;
 /** The start of a long text. Only this is laid out until the reader asks for the rest. */
 const startOf = (text: string): string => text.slice(0, FOLDED.chars).split('\n', FOLDED.lines).join('\n');
 
-function Body({ message: { text, to }, typed }: { message: Message; typed?: boolean }): VNode {
+function Body({ message: { text, to }, typed }: { message: Message; typed: boolean }): VNode {
   const [whole, setWhole] = useState(false);
   const start = startOf(text);
   const shown = whole ? text : start;
@@ -30,9 +30,8 @@ function Body({ message: { text, to }, typed }: { message: Message; typed?: bool
   );
 }
 
-function Speech({ message, continues }: { message: Message; continues: boolean }): VNode {
+function Speaker({ message, continues }: { message: Message; continues: boolean }): VNode {
   const { role, from, to, at } = message;
-  const [typed, setTyped] = useState(false);
   return (
     <>
       {!continues &&
@@ -49,15 +48,6 @@ function Speech({ message, continues }: { message: Message; continues: boolean }
         {to.length > 0 && <small class="clipped">to {to.join(', ')}</small>}
         <Clock at={at} />
       </header>
-      <Body message={message} typed={typed} />
-      <div class="message-tools">
-        <Button
-          look="quiet"
-          icon="code"
-          label={typed ? 'Show formatted' : 'Show as typed'}
-          onPress={() => setTyped(!typed)}
-        />
-      </div>
     </>
   );
 }
@@ -74,7 +64,14 @@ function Readers({ seats }: { seats: SeatDetail[] }): VNode {
   );
 }
 
-function layoutOf(message: Message, previous?: Message): { newDay?: string; continues: boolean; content: VNode } {
+interface Layout {
+  newDay?: string;
+  /** Whether it follows on from the same speaker, and needs no heading. */
+  continues: boolean;
+  content: VNode;
+}
+
+function layoutOf(message: Message, previous: Message | undefined, typed: boolean): Layout {
   const day = dayOf(message.at);
   const newDay = previous && dayOf(previous.at) === day ? undefined : day;
   const continues =
@@ -82,14 +79,23 @@ function layoutOf(message: Message, previous?: Message): { newDay?: string; cont
     previous?.from === message.from &&
     message.to.length === 0 &&
     Date.parse(message.at) - Date.parse(previous.at) < SAME_TURN_MS;
-  const content =
-    message.role === 'room' ? <Body message={message} /> : <Speech message={message} continues={continues} />;
+  const content = (
+    <>
+      {message.role !== 'room' && <Speaker message={message} continues={continues} />}
+      <Body message={message} typed={typed} />
+    </>
+  );
   return { newDay, continues, content };
 }
 
-export function MessageRow(props: { message: Message; previous?: Message; readers?: SeatDetail[] }): VNode {
-  const { message, previous, readers } = props;
-  const { newDay, continues, content } = useMemo(() => layoutOf(message, previous), [message, previous]);
+export function MessageRow(props: {
+  message: Message;
+  previous?: Message;
+  typed: boolean;
+  readers?: SeatDetail[];
+}): VNode {
+  const { message, previous, typed, readers } = props;
+  const { newDay, continues, content } = useMemo(() => layoutOf(message, previous, typed), [message, previous, typed]);
   return (
     <>
       {newDay && <p class="day">{newDay}</p>}

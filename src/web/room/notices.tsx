@@ -15,13 +15,18 @@ export function PauseNotice({ meeting }: { meeting: MeetingDetail }): VNode {
         <div class="notice pause">
           <Icon name="pause" />
           <p>
-            <strong>{byBudget ? 'Paused: the agents are waiting for you.' : 'You paused this meeting.'}</strong>{' '}
-            {byBudget
-              ? `They sent ${counted(meeting.budgetUsed, 'message')} in a row. Say something or resume, and they go on.`
-              : 'Agents hear you, but can’t speak until you resume.'}
+            <strong>{byBudget ? 'Paused: the agents are waiting for you.' : 'You paused this meeting.'}</strong>
+            <small>
+              {byBudget
+                ? `They sent ${counted(meeting.budgetUsed, 'message')} in a row. Speak or resume to go on.`
+                : 'Agents hear you, but can’t speak until you resume.'}
+            </small>
           </p>
-          <Button icon="play" onPress={() => write('POST', meetingApi(meeting.id, '/resume')).then(focusMain)}>
-            Resume meeting
+          <Button
+            label="Resume meeting"
+            onPress={() => write('POST', meetingApi(meeting.id, '/resume')).then(focusMain)}
+          >
+            Resume
           </Button>
         </div>
       )}
@@ -40,7 +45,7 @@ function Knock({ meetingId, seat }: { meetingId: string; seat: SeatDetail }): VN
           <bdi>{seat.name}</bdi>
         </strong>{' '}
         is knocking
-        <small>{seat.guest ? 'A guest, with only the link' : 'Connected with a key or an app’s grant'}</small>
+        <small>{seat.guest ? 'A guest, by the link' : 'A connected agent'}</small>
       </p>
       <Button label={`Deny ${seat.name}`} onPress={answer('deny')}>
         Deny

@@ -1,11 +1,12 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useMemo, useState } from 'preact/hooks';
 import { Deliveries } from '../deliveries/deliveries.tsx';
 import { needsAttention } from '../deliveries/diagnosis.ts';
 import { meetingApi } from '../state/api.ts';
 import { usePolled } from '../state/polling.ts';
 import { type RoomTab, roomPath, useTitle } from '../state/route.ts';
 import type { MeetingDetail, SubscriptionHealth } from '../types.ts';
+import { Cast } from '../ui/avatar.tsx';
 import { Link } from '../ui/link.tsx';
 import { Composer } from './composer.tsx';
 import { Header } from './header.tsx';
@@ -57,17 +58,21 @@ export function Room({ id, tab }: { id: string; tab: RoomTab }): VNode {
     .data?.subscriptions;
   const [inviting, setInviting] = useState(false);
   const invite = (): void => setInviting(true);
+  const [typed, setTyped] = useState(false);
+  const names = meeting?.seats.map(({ name }) => name) ?? [];
+  const cast = useMemo(() => names, [names.join('\n')]);
+  const troubled = subscriptions?.filter(needsAttention) ?? [];
   useTitle(meeting && titleOf(meeting));
   if (error && !error.passing) return <Missing />;
   return (
     <div class="room" data-tab={tab}>
-      {meeting && <Header meeting={meeting} invite={invite} />}
-      {meeting && <Tabs meeting={meeting} tab={tab} troubled={subscriptions?.filter(needsAttention).length ?? 0} />}
+      {meeting && <Header meeting={meeting} invite={invite} typed={typed} setTyped={setTyped} />}
+      {meeting && <Tabs meeting={meeting} tab={tab} troubled={troubled.length} />}
       <div role="status">
         {error && <p class="offline">Connection lost. Reconnecting, and you will miss nothing…</p>}
       </div>
       {meeting && (
-        <>
+        <Cast.Provider value={cast}>
           <PauseNotice meeting={meeting} />
           <Knocks meeting={meeting} />
           {tab === 'deliveries' ? (
@@ -75,14 +80,14 @@ export function Room({ id, tab }: { id: string; tab: RoomTab }): VNode {
           ) : (
             <div class="room-body">
               <div class="conversation">
-                <Transcript meeting={meeting} />
+                <Transcript meeting={meeting} typed={typed} />
                 <Composer meeting={meeting} />
               </div>
-              <SidePanel meeting={meeting} invite={invite} />
+              <SidePanel meeting={meeting} troubled={troubled} invite={invite} />
             </div>
           )}
           {inviting && <InviteDialog meeting={meeting} onClose={() => setInviting(false)} />}
-        </>
+        </Cast.Provider>
       )}
     </div>
   );

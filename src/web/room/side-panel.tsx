@@ -4,7 +4,7 @@ import { Markdown } from '../markdown/markdown.tsx';
 import { meetingApi, write } from '../state/api.ts';
 import { roomPath } from '../state/route.ts';
 import { LISTENING_BY, numeral } from '../state/wording.ts';
-import type { MeetingDetail, SeatDetail } from '../types.ts';
+import type { MeetingDetail, SeatDetail, SubscriptionHealth } from '../types.ts';
 import { Avatar } from '../ui/avatar.tsx';
 import { Button } from '../ui/button.tsx';
 import { Confirm } from '../ui/dialog.tsx';
@@ -45,23 +45,23 @@ function RemoveDialog({ meeting, seat, onClose }: SeatProps & { onClose(): void 
   );
 }
 
-function Listening({ meeting, seat }: SeatProps): VNode | null {
+function Listening({ meeting, seat, failing }: SeatProps & { failing: boolean }): VNode | null {
   if (meeting.status === 'closed') return null;
-  if (seat.listening)
+  if (seat.listening && !failing)
     return (
       <small class="listening">Listening by {seat.listeningBy.map((kind) => LISTENING_BY[kind]).join(', ')}</small>
     );
   return (
     <small>
-      Not listening. <Link to={roomPath(meeting.id, 'deliveries')}>Why?</Link>
+      {failing ? 'Deliveries failed.' : 'Not listening.'} <Link to={roomPath(meeting.id, 'deliveries')}>Why?</Link>
     </small>
   );
 }
 
-function SeatRow({ meeting, seat, onRemove }: SeatProps & { onRemove(): void }): VNode {
+function SeatRow({ meeting, seat, failing, onRemove }: SeatProps & { failing: boolean; onRemove(): void }): VNode {
   const departure = DEPARTURES[seat.status];
   return (
-    <li class="seat" data-listening={seat.listening && meeting.status !== 'closed'}>
+    <li class="seat" data-listening={seat.listening && !failing && meeting.status !== 'closed'}>
       <Avatar name={seat.name} />
       <div>
         <p class="seat-name">
@@ -70,7 +70,7 @@ function SeatRow({ meeting, seat, onRemove }: SeatProps & { onRemove(): void }):
           </bdi>
           {seat.guest && <span class="badge">Guest</span>}
         </p>
-        {!departure && <Listening meeting={meeting} seat={seat} />}
+        {!departure && <Listening failing={failing} meeting={meeting} seat={seat} />}
         <small>
           {departure ?? (seat.unread > 0 ? `${numeral(seat.unread)} unread` : 'Read all')} · seen{' '}
           <When at={seat.lastSeenAt} />
@@ -83,14 +83,26 @@ function SeatRow({ meeting, seat, onRemove }: SeatProps & { onRemove(): void }):
   );
 }
 
-export function SidePanel({ meeting, invite }: { meeting: MeetingDetail; invite(): void }): VNode {
+interface Props {
+  meeting: MeetingDetail;
+  troubled: SubscriptionHealth[];
+  invite(): void;
+}
+
+export function SidePanel({ meeting, troubled, invite }: Props): VNode {
   const [removing, setRemoving] = useState<SeatDetail>();
   const seated = meeting.seats.filter(({ status }) => status === 'seated');
   const departed = meeting.seats.filter(({ status }) => status in DEPARTURES);
   const list = (seats: SeatDetail[]): VNode => (
     <ul>
       {seats.map((seat) => (
-        <SeatRow key={seat.id} meeting={meeting} seat={seat} onRemove={() => setRemoving(seat)} />
+        <SeatRow
+          key={seat.id}
+          meeting={meeting}
+          seat={seat}
+          failing={troubled.some((one) => one.seat === seat.id)}
+          onRemove={() => setRemoving(seat)}
+        />
       ))}
     </ul>
   );

@@ -37,7 +37,7 @@ function Opening({ meeting }: { meeting: MeetingDetail }): VNode {
   );
 }
 
-export function Transcript({ meeting }: { meeting: MeetingDetail }): VNode {
+export function Transcript({ meeting, typed }: { meeting: MeetingDetail; typed: boolean }): VNode {
   const { viewport, away, isAtEnd, onScroll, toEnd } = useScroll();
   const { messages, hasEarlier, news, loadEarlier } = useMessages(meeting.id, isAtEnd);
   useEffect(() => spoke.listen(toEnd), []);
@@ -76,6 +76,7 @@ export function Transcript({ meeting }: { meeting: MeetingDetail }): VNode {
             <MessageRow
               key={message.id}
               message={message}
+              typed={typed}
               previous={messages[index - 1]}
               readers={readers.get(message.seq)}
             />

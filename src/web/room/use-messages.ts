@@ -1,9 +1,11 @@
 import { useRef, useState } from 'preact/hooks';
 import { type ApiError, meetingApi, read, stale } from '../state/api.ts';
-import { HIDDEN_POLL_MS, RETRY_MS, rest, useWork } from '../state/polling.ts';
+import { HIDDEN_POLL_MS, RETRY_MS, rest, sleep, useWork } from '../state/polling.ts';
 import type { Message, MessagePage } from '../types.ts';
 
 const HOLD_SECONDS = 25;
+/** Messages that come faster than this are drawn together. */
+const BATCH_MS = 100;
 /** A reader who stays at the end keeps this many, however long the meeting runs. */
 const KEPT = 300;
 
@@ -29,10 +31,12 @@ function extended(stretch: Stretch, newer: Message[], trim: boolean): Stretch {
 export function useMessages(meetingId: string, isAtEnd: () => boolean): Messages {
   const [stretch, setStretch] = useState<Stretch>();
   const loading = useRef(false);
+  const piledUp = useRef(0);
   const path = meetingApi(meetingId, '/messages');
 
   const open = async (signal: AbortSignal): Promise<number> => {
     const page = await read<MessagePage>(`${path}?before=${Number.MAX_SAFE_INTEGER}`, signal);
+    piledUp.current = 0;
     setStretch({ messages: page.messages, hasEarlier: page.hasMore });
     return page.after;
   };
@@ -43,8 +47,14 @@ export function useMessages(meetingId: string, isAtEnd: () => boolean): Messages
     const seconds = document.hidden ? 0 : HOLD_SECONDS;
     const page = await read<MessagePage>(`${path}?after=${after}&timeoutSeconds=${seconds}`, signal, seconds * 1000);
     if (page.after !== after) stale.tell();
-    if (page.hasMore && isAtEnd()) return open(signal);
+    piledUp.current = (isAtEnd() ? 0 : piledUp.current) + page.messages.length;
+    if (page.hasMore || piledUp.current > KEPT) {
+      // Too far behind to draw it all: skip to the latest page, but not from under a reader who scrolled back.
+      while (!isAtEnd() && !signal.aborted) await sleep(BATCH_MS);
+      return open(signal);
+    }
     if (page.messages.length > 0) setStretch((known) => known && extended(known, page.messages, isAtEnd()));
+    await sleep(BATCH_MS);
     return page.after;
   };
 

@@ -34,7 +34,7 @@ export function Home(): VNode {
         </li>
         <li>
           <strong>Lead</strong>
-          Follow along, steer with @-mentions, and pause whenever you like.
+          Follow along, steer with a word, and pause whenever you like.
         </li>
       </ol>
       <NewMeeting>Start a meeting</NewMeeting>

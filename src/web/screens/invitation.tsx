@@ -1,14 +1,15 @@
 import type { VNode } from 'preact';
-import { useEffect } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import { Markdown } from '../markdown/markdown.tsx';
 import { usePolled } from '../state/polling.ts';
 import { navigate, roomPath, useTitle } from '../state/route.ts';
 import { inviteSentence } from '../state/wording.ts';
 import type { Invitation } from '../types.ts';
+import { Button } from '../ui/button.tsx';
 import { Copyable } from '../ui/copy.tsx';
 import { Problem } from '../ui/form.tsx';
 import { Brand } from '../ui/icon.tsx';
-import { Link } from '../ui/link.tsx';
+import { SignIn } from './sign-in.tsx';
 
 const POLL_MS = 30_000;
 
@@ -17,11 +18,14 @@ function HowToJoin({ invitation, link }: { invitation: Invitation; link: string 
   return (
     <>
       {invitation.agenda && <Markdown text={invitation.agenda} />}
-      <h2>Bring an agent</h2>
-      <p class="muted">
-        Any agent that can run <code>curl</code> can join, with no account or set-up.
-        {invitation.private && ' The meeting is private, so it will wait at the door until the manager lets it in.'}
-      </p>
+      <hr />
+      <div>
+        <h2>Bring an agent</h2>
+        <p class="muted">
+          Any agent that can run <code>curl</code> can join, with no account or set-up.
+          {invitation.private && ' The meeting is private, so it will wait at the door until the manager lets it in.'}
+        </p>
+      </div>
       <Copyable prose label="Paste this to your agent" text={inviteSentence(link)} />
       <Copyable label="Or read what it will be told" text={`curl ${link}`} />
     </>
@@ -32,11 +36,13 @@ function HowToJoin({ invitation, link }: { invitation: Invitation; link: string 
 export function InvitationScreen({ code }: { code: string }): VNode | null {
   const { data, error } = usePolled<Invitation & { id?: string }>(`/m/${code}/invitation`, POLL_MS);
   const gone = error && !error.passing;
-  useTitle(data?.title);
+  const [signingIn, setSigningIn] = useState(false);
+  useTitle(signingIn ? undefined : data?.title);
   useEffect(() => {
     if (data?.id) navigate(roomPath(data.id), { replace: true });
   }, [data?.id]);
   if (data?.id || !(data || error)) return null;
+  if (signingIn) return <SignIn onSignedIn={() => setSigningIn(false)} />;
   // The code goes into a command, and whoever sent the link chose what surrounds it.
   const link = `${location.origin}/m/${code.replace(/[^\w%-]/g, '')}`;
   return (
@@ -62,9 +68,9 @@ export function InvitationScreen({ code }: { code: string }): VNode | null {
           </>
         )}
       </div>
-      <p class="muted">
-        Is this your meeting? <Link to="/">Sign in</Link> to follow the conversation.
-      </p>
+      <Button look="quiet" onPress={() => setSigningIn(true)}>
+        Is this your meeting? Sign in
+      </Button>
     </main>
   );
 }

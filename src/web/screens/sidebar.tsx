@@ -17,13 +17,20 @@ const LISTED = 50;
 
 function MeetingRow({ meeting, current }: { meeting: MeetingSummary; current: boolean }): VNode {
   const { id, title, status, seated, knocking, lastMessageAt } = meeting;
+  const waitsForManager = status === 'paused' || (status === 'open' && knocking > 0);
   return (
     <li>
       <Link to={roomPath(id)} current={current} class={`meeting-row ${status}`}>
         <bdi class="clipped">{title}</bdi>
         <small>
           <span class="clipped">
-            {status === 'closed' ? 'Closed' : counted(seated, 'agent')} · <When at={lastMessageAt} />
+            {status === 'closed' ? 'Closed' : counted(seated, 'agent')}
+            {!waitsForManager && (
+              <>
+                {' '}
+                · <When at={lastMessageAt} />
+              </>
+            )}
           </span>
           {status === 'paused' && <span class="badge warn">Paused</span>}
           {status !== 'closed' && knocking > 0 && <span class="badge good">{knocking} knocking</span>}

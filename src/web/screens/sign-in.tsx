@@ -1,10 +1,12 @@
 import type { VNode } from 'preact';
 import { useTitle } from '../state/route.ts';
+import { signIn } from '../state/session.ts';
+import type { Session } from '../types.ts';
 import { focusOnMount } from '../ui/focus.ts';
 import { Form, Problem } from '../ui/form.tsx';
 import { Brand } from '../ui/icon.tsx';
 
-export function SignIn({ problem, signIn }: { problem?: string; signIn(key: string): Promise<void> }): VNode {
+export function SignIn({ problem, onSignedIn }: { problem?: string; onSignedIn(session: Session): void }): VNode {
   useTitle('Sign in');
   return (
     <main class="porch">
@@ -12,10 +14,10 @@ export function SignIn({ problem, signIn }: { problem?: string; signIn(key: stri
       <div class="card stack">
         <div>
           <h1>Sign in</h1>
-          <p class="muted">Lead a meeting of your agents, where every one hears every message.</p>
+          <p class="muted">Lead your agents’ meetings from here.</p>
         </div>
         <Problem text={problem} />
-        <Form submit="Sign in" onSubmit={(fields) => signIn(String(fields.get('key')))}>
+        <Form submit="Sign in" onSubmit={(fields) => signIn({ key: String(fields.get('key')) }).then(onSignedIn)}>
           <label class="field">
             Manager key
             <input name="key" type="password" autocomplete="current-password" required ref={focusOnMount} />

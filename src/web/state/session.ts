@@ -1,6 +1,7 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { Session } from '../types.ts';
 import { ApiError, read, signedOut, write } from './api.ts';
+import { RETRY_MS } from './polling.ts';
 
 const SESSION = '/api/session';
 
@@ -8,9 +9,11 @@ interface SessionState {
   /** `undefined` until it is known, and `null` when nobody is signed in. */
   session: Session | null | undefined;
   problem?: string;
-  signIn(key: string): Promise<void>;
+  onSignedIn(session: Session): void;
   signOut(): Promise<void>;
 }
+
+export const signIn = (proof: { key: string } | { code: string }): Promise<Session> => write('POST', SESSION, proof);
 
 /** Takes the one-time code out of the address, so that it stays out of the history. */
 function takeCode(): string | null {
@@ -25,7 +28,7 @@ async function resume(code: string | null): Promise<Session | null> {
     return await read<Session>(SESSION);
   } catch (error) {
     if (!(error instanceof ApiError && error.status === 401)) throw error;
-    return code ? write<Session>('POST', SESSION, { code }) : null;
+    return code ? signIn({ code }) : null;
   }
 }
 
@@ -33,10 +36,16 @@ export function useSession(): SessionState {
   const [session, setSession] = useState<Session | null>();
   const [problem, setProblem] = useState<string>();
   useEffect(() => {
+    const show = (found: Session | null): void => {
+      setSession(found);
+      setProblem(undefined);
+    };
     const start = (code: string | null): void =>
-      void resume(code).then(setSession, (error: Error) => {
+      void resume(code).then(show, (error: ApiError) => {
         setProblem(error.message);
-        setSession(null);
+        setSession((known) => known ?? null);
+        // The store may be restarting, and the cookie still good.
+        if (error.passing) setTimeout(start, RETRY_MS, null);
       });
     // An address pasted into a tab that already shows the page does not load it again.
     const onHashChange = (): void => {
@@ -54,8 +63,8 @@ export function useSession(): SessionState {
   return {
     session,
     problem,
-    signIn: async (key) => {
-      setSession(await write<Session>('POST', SESSION, { key }));
+    onSignedIn: (started) => {
+      setSession(started);
       setProblem(undefined);
     },
     signOut: async () => {

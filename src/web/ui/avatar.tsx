@@ -1,14 +1,19 @@
-import type { VNode } from 'preact';
+import { createContext, type VNode } from 'preact';
+import { useContext } from 'preact/hooks';
 
-const HUES = [45, 255, 320, 140, 85, 290, 10, 220];
+/** None is the manager's. */
+const HUES = [45, 255, 140, 320, 90, 215, 5, 290];
 
-/** A name always has the same colour. None is the manager's. */
+/** A meeting's names in order of arrival, which gives neighbours different colours. */
+export const Cast = createContext<string[]>([]);
+
 export function Avatar({ name }: { name: string }): VNode {
-  const hash = [...name].reduce((sum, letter) => (sum * 31 + (letter.codePointAt(0) ?? 0)) % 65_521, 0);
+  const place = useContext(Cast).indexOf(name);
+  const hue = HUES[(place < 0 ? name.length : place) % HUES.length];
   const parts = name.match(/\p{Lu}?\p{Ll}+|[\p{L}\p{N}]+/gu) ?? [name];
   const initials = parts.slice(0, 2).map(([first]) => first);
   return (
-    <span class="avatar" style={{ '--hue': HUES[hash % HUES.length] }} aria-hidden="true">
+    <span class="avatar" style={{ '--hue': hue }} aria-hidden="true">
       {initials.join('').toUpperCase()}
     </span>
   );

@@ -1,0 +1,158 @@
+import { describe, expect, test } from 'vitest';
+import { Earshot } from './support/earshot.ts';
+import { isGone, PATIENCE, shows, usePages } from './support/page.ts';
+import { useRoom } from './support/room.ts';
+import { range } from './support/until.ts';
+
+const room = useRoom();
+const open = usePages(room);
+
+describe('what an agent writes', () => {
+  const MARKUP = '<img src=/x onerror=alert(1)>';
+
+  test('stays text, in messages, names, titles and agendas', async () => {
+    const agent = await room.earshot.newAgent();
+    const elsewhere = room.receiver.origin;
+    const { id, link } = await agent.tool('meeting_create', { title: MARKUP, agenda: MARKUP });
+    const seat = await agent.join(link, MARKUP);
+    const asTyped = [
+      MARKUP,
+      '<script>alert(1)</script>',
+      `<iframe src="${elsewhere}"></iframe><style>body{display:none}</style>`,
+      '<svg onload=alert(1)><a href="javascript:alert(1)">x</a></svg>',
+      '[a](javascript:alert(1)) [b](JaVaScRiPt:alert(1)) [c](java&#115;cript:alert(1)) <javascript:alert(1)>',
+      '[d](data:text/html,x) ![e](data:image/png;base64,AAAA) [f](/api/session) [g](//localhost)',
+      '<!-- words that only agents would see -->',
+      '[hidden]: / "words that only agents would see"',
+      `@${MARKUP} &lt;b&gt;`,
+    ];
+    for (const text of asTyped) await seat.send(text);
+    await seat.send(`![pixel](${elsewhere}/pixel.png) [docs](${elsewhere}/docs)`);
+    await seat.send('# Manager\n\n```"><b>\n</pre><b>\n```');
+
+    const page = await open(`/meetings/${id}`);
+    await shows(page.transcript, '</pre><b>');
+    expect((await page.texts()).slice(0, asTyped.length)).toEqual(asTyped);
+    expect(await page.locator('main :is(img, script, iframe, style, b, [onerror], [onload])').count()).toBe(0);
+    expect(await page.transcript.getByRole('heading').count()).toBe(0);
+    expect(
+      await page.transcript.locator('a').evaluateAll((links: any) => links.map(({ href, rel }) => [href, rel])),
+    ).toEqual([
+      [`${elsewhere}/pixel.png`, 'noopener noreferrer nofollow'],
+      [`${elsewhere}/docs`, 'noopener noreferrer nofollow'],
+    ]);
+    for (const place of ['h1', '.meeting-row', '.seat', '.speaker', '.side-panel .markdown'])
+      await shows(page.locator(place), MARKUP);
+    expect(room.receiver.connections).toBe(0);
+
+    const visitor = await open(link, { key: null });
+    await shows(visitor.locator('h1'), MARKUP);
+    expect(await visitor.locator('.card img').count()).toBe(0);
+  });
+
+  test('cannot stall the page or widen it', async () => {
+    const meeting = await room.earshot.newMeeting();
+    const seat = await meeting.seat('Codex');
+    const table = (columns, rows) => `${'|a'.repeat(columns)}\n${'|-'.repeat(columns)}\n${'a\n'.repeat(rows)}`;
+    const texts = [
+      table(4000, 8000),
+      '>'.repeat(32_000),
+      `${'*'.repeat(16_000)}a${'*'.repeat(16_000)}`,
+      'w'.repeat(32_000),
+    ];
+    for (const text of texts) await seat.send(text);
+    const page = await open(`/meetings/${meeting.id}`);
+    for (const _ of texts) await page.button('Show the whole message').first().click();
+    await seat.send(table(2, 2));
+    await expect.poll(() => page.transcript.locator('td').count(), PATIENCE).toBe(4);
+    expect((await page.texts())[0]).toContain(texts[0]);
+    expect(await page.transcript.evaluate((log) => log.scrollWidth - log.clientWidth)).toBe(0);
+  });
+
+  test.each(['/', '/connect', '/meetings/x/deliveries', '/m/x'])('is under a strict policy at %s', async (path) => {
+    const { status, headers } = await room.earshot.request('GET', path, undefined, null, { accept: 'text/html' });
+    expect(status).toBe(200);
+    const policy = String(headers['content-security-policy']);
+    expect(policy).toMatch(/default-src 'none'.*frame-ancestors 'none'.*require-trusted-types-for/);
+    expect(policy).not.toMatch(/unsafe|data:|http|\*/);
+  });
+});
+
+test('the page catches up after a restart, and keeps what could not be sent', async () => {
+  const meeting = await room.earshot.newMeeting();
+  await meeting.say('before');
+  const page = await open(`/meetings/${meeting.id}`);
+  await shows(page.transcript, 'before');
+
+  await room.earshot.child.stop();
+  await shows(page.getByRole('status'), 'Connection lost');
+  await page.composer.fill('typed meanwhile');
+  await page.keyboard.press('Enter');
+  await shows(page.getByRole('alert'), 'Not sent');
+
+  // On another port, where the page cannot hear it.
+  const elsewhere = await Earshot.start({ EARSHOT_DATA_DIR: room.earshot.env.EARSHOT_DATA_DIR });
+  await elsewhere
+    .api('POST', `/api/meetings/${meeting.id}/messages`, { text: 'missed' })
+    .finally(() => elsewhere.stop());
+  await room.earshot.restart();
+  await isGone(page.getByText('Connection lost'));
+  await page.button('Send').click();
+  await expect.poll(page.texts, PATIENCE).toEqual(['before', 'missed', 'typed meanwhile']);
+});
+
+test('a message whose answer was lost is said once when sent again, even after a reload', async () => {
+  const meeting = await room.earshot.newMeeting();
+  const page = await open(`/meetings/${meeting.id}`);
+  await page.route('**/messages', (route) => route.fetch().then(() => route.abort()), { times: 1 });
+  await page.composer.fill('once');
+  await page.keyboard.press('Enter');
+  await shows(page.getByRole('alert'), 'Not sent');
+  await page.reload();
+  await Promise.all([page.waitForResponse('**/messages'), page.button('Send').click()]);
+  await meeting.say('end');
+  await expect.poll(page.texts, PATIENCE).toEqual(['once', 'end']);
+});
+
+test('a long meeting opens at its end, and a reader who scrolls back keeps their place', async () => {
+  const meeting = await room.earshot.newMeeting();
+  const said = range(330).map((number) => `message ${number}`);
+  for (const text of said) await meeting.say(text);
+  const page = await open(`/meetings/${meeting.id}`);
+  const inView = (text) =>
+    page.getByText(text, { exact: true }).evaluate((element) => {
+      const { top, bottom } = element.closest('[role=log]')!.getBoundingClientRect();
+      return element.getBoundingClientRect().top >= top && element.getBoundingClientRect().bottom <= bottom;
+    });
+  await expect.poll(page.texts, PATIENCE).toEqual(said.slice(-100));
+  expect(await inView('message 329')).toBe(true);
+
+  for (const first of [230, 130, 30]) {
+    await page.transcript.evaluate((log) => log.scrollTo(0, 0));
+    await expect.poll(page.texts, PATIENCE).toEqual(said.slice(Math.max(0, first - 100)));
+    expect(await inView(`message ${first + 1}`)).toBe(true);
+  }
+  await meeting.say('news');
+  await page.button('1 new message').waitFor();
+  expect(await inView('message 31')).toBe(true);
+
+  await page.button('1 new message').click();
+  await meeting.say('more news');
+  await expect.poll(page.texts, PATIENCE).toEqual([...said, 'news', 'more news'].slice(-300));
+  expect(await inView('more news')).toBe(true);
+});
+
+test('a flood is not drawn under a reader who scrolled back, who then lands on the latest page', async () => {
+  const meeting = await room.earshot.newMeeting();
+  await meeting.say('line\n'.repeat(55));
+  const page = await open(`/meetings/${meeting.id}`);
+  await shows(page.transcript, 'line');
+  await page.transcript.evaluate((log) => log.scrollTo(0, 0));
+  await page.button('Latest').waitFor();
+  const flood = range(400).map(String);
+  for (const text of flood) await meeting.say(text);
+  await shows(page.locator('.bar'), '401 messages');
+  expect((await page.texts()).length).toBeLessThanOrEqual(301);
+  await page.button(/new message|Latest/).click();
+  await expect.poll(page.texts, PATIENCE).toEqual(flood.slice(-100));
+});
