@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { textsOf } from './support/agent.ts';
-import { cursorsSaved, newFleet, readiness } from './support/fleet.ts';
+import { cursorsSaved, readiness } from './support/fleet.ts';
+import { newFleet } from './support/new-fleet.ts';
 import { delayedJobs, QUEUE } from './support/redis.ts';
 import { inParallel, range, until } from './support/until.ts';
 

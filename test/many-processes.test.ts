@@ -73,17 +73,21 @@ describe.each([
     await there.restart();
   });
 
-  test('meetings spread over the workers, and SIGTERM hands them over in mid-talk with no duplicate', async () => {
+  test('meetings spread over the workers, leave one on SIGTERM and return to it, with no duplicate', async () => {
     const slowly = () => sleep(30, 200);
     const rooms = await inParallel(32, 4, () => fleet.subscribed(here, slowly));
     const heldBy = () => Promise.all(workers.map(meetingsHeld));
-    await until(async () => (await heldBy()).reduce((a, b) => a + b) === rooms.length);
-    expect(Math.min(...(await heldBy()))).toBeGreaterThan(0);
-
     let said = 0;
     const sayToAll = () => Promise.all(rooms.map(({ meeting }) => meeting.say(String(said)))).then(() => said++);
-    await sayToAll();
-    await Promise.all(rooms.map(({ hook }) => hook.takes(1)));
+    const allHeard = () => Promise.all(rooms.map(({ hook }) => hook.takes(said)));
+    const talkUntilSpread = () =>
+      until(async () => {
+        await sayToAll();
+        await allHeard();
+        return Math.min(...(await heldBy())) >= rooms.length / 4;
+      }, 40_000);
+
+    await talkUntilSpread();
     await sayToAll();
     const exited = workers[0].child.stop();
     while (workers[0].child.running) await sayToAll();
@@ -93,13 +97,13 @@ describe.each([
     expect(new Set(holders.map((key) => key.split(':holder:')[0])).size).toBe(holders.length);
 
     await sayToAll();
-    for (const { hook } of rooms) {
-      await hook.takes(said);
-      expect(hook.attempts.map(({ text }) => text)).toEqual(range(said).map(String));
-    }
+    await allHeard();
     expect(await meetingsHeld(workers[1])).toBe(rooms.length);
+
     await workers[0].restart();
-  });
+    await talkUntilSpread();
+    for (const { hook } of rooms) expect(hook.attempts.map(({ text }) => text)).toEqual(range(said).map(String));
+  }, 150_000);
 
   test('a worker serves only health and metrics', async () => {
     expect(await readiness(workers[1], 200)).toEqual({ status: 'ready' });

@@ -4,7 +4,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { FORMAT_VERSION, keys } from '../src/redis/keys.ts';
 import { SECRET, textsOf } from './support/agent.ts';
 import { Earshot, MANAGER_KEY } from './support/earshot.ts';
-import { newFleet } from './support/fleet.ts';
+import { newFleet } from './support/new-fleet.ts';
 import { newFolder, removeFolder } from './support/processes.ts';
 import { Receiver } from './support/receiver.ts';
 import { DURABLE, TestRedis } from './support/redis.ts';

@@ -1,4 +1,5 @@
 import { writeFileSync } from 'node:fs';
+import { loadavg } from 'node:os';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { check } from './checker.ts';
 import type { Round } from './history.ts';
@@ -42,6 +43,7 @@ console.table({
   repeats,
   faults: history.rounds.flatMap(({ faults }) => faults).length,
   'longest wait': seconds(Math.max(0, ...waitsMs)),
+  'load average': Math.round(loadavg()[1]),
   violations: violations.length,
 });
 for (const rule of new Set(violations.map(({ rule }) => rule))) {

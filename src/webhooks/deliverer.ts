@@ -3,6 +3,7 @@ import { MINUTE_MS } from '../base/time.ts';
 import type { Scripts } from '../meetings/scripts.ts';
 import { logUnforeseen } from '../redis/failures.ts';
 import { keys, SHARDS, shardOf } from '../redis/keys.ts';
+import { Balance } from './balance.ts';
 import type { DeliveryContext } from './feed.ts';
 import type { HeldMeeting } from './held-meeting.ts';
 import { SWEEP_EVERY_MS } from './jobs.ts';
@@ -13,11 +14,14 @@ const KEEP_IDLE_MS = 30 * MINUTE_MS;
 const MOST_IDLE_LANES = 120_000;
 /** Past this many waiting jobs the workers are busy enough, and a sweep would only repeat them. */
 const MOST_WAITING_JOBS = 2000;
+const MOST_MOVED_AT_ONCE = 200;
 const SWEEP_OVERDUE_MS = 3 * SWEEP_EVERY_MS;
 
 /** A worker: holds meetings, sweeps, and restarts its BullMQ worker when sweeps stop coming. */
 export class Deliverer {
   private readonly leases: ShardLease[];
+  private readonly balance: Balance;
+  private stopping = false;
   private timer: NodeJS.Timeout | undefined;
   private restartedAt = 0;
 
@@ -28,6 +32,7 @@ export class Deliverer {
     private readonly alsoSweep: () => Promise<void>,
   ) {
     this.leases = SHARDS.map((shard) => new ShardLease(shard, context, scripts));
+    this.balance = new Balance(context.redis);
   }
 
   async start(): Promise<void> {
@@ -40,6 +45,7 @@ export class Deliverer {
 
   /** Lets requests in flight finish, so that the next holder repeats none of them. */
   async stop(): Promise<void> {
+    this.stopping = true;
     const stoppingJobs = this.context.jobs.stopWorking();
     for (const lease of this.leases) lease.stopSending();
     const deadline = Date.now() + ATTEMPT_TIMEOUT_MS + 200;
@@ -50,7 +56,7 @@ export class Deliverer {
       }
       await lease.releaseAll();
     };
-    await Promise.allSettled([stoppingJobs, ...this.leases.map(drain)]);
+    await Promise.allSettled([stoppingJobs, this.balance.leave(), ...this.leases.map(drain)]);
     clearInterval(this.timer);
   }
 
@@ -65,9 +71,13 @@ export class Deliverer {
         oldest = Math.min(oldest, lane.owedSince ?? lane.progress.failedSince ?? now);
       }
     }
-    metrics.meetingsHeld.set(this.leases.reduce((sum, lease) => sum + lease.meetings.size, 0));
+    metrics.meetingsHeld.set(this.heldCount);
     metrics.backlogAge.set((now - oldest) / 1000);
     for (const [kind, count] of Object.entries(counts)) metrics.listeners.set({ kind }, count);
+  }
+
+  private get heldCount(): number {
+    return this.leases.reduce((sum, lease) => sum + lease.meetings.size, 0);
   }
 
   private *held(): Generator<HeldMeeting> {
@@ -98,6 +108,7 @@ export class Deliverer {
       ...this.leases.map((lease) => lease.renew()),
       ...this.leases.map((lease) => this.releaseIdle(lease)),
       this.watchSweeps(),
+      this.shareOut(),
     ];
     for (const task of tasks) task.catch((error) => logUnforeseen(this.context.log, error, 'upkeep failed'));
   }
@@ -124,12 +135,24 @@ export class Deliverer {
     return lease.release(releasing);
   }
 
+  /** Gives up the liveliest meetings that have no request in flight. Each one's next event is a job for any worker. */
+  private async shareOut(): Promise<void> {
+    if (this.stopping) return;
+    const surplus = await this.balance.surplus(this.heldCount);
+    if (surplus === 0) return;
+    const leaving = [...this.held()]
+      .filter((meeting) => !meeting.busy)
+      .sort((a, b) => b.lastActiveAt - a.lastActiveAt)
+      .slice(0, Math.min(surplus, MOST_MOVED_AT_ONCE));
+    await Promise.all(this.leases.map((lease) => lease.release(leaving.filter(({ id }) => lease.meetings.has(id)))));
+  }
+
   /** The schedule can be wiped or cut short by a crash, and a BullMQ worker can stay deaf after an outage. */
   private async watchSweeps(): Promise<void> {
     const { redis, jobs, log } = this.context;
     const lastAt = Math.max(Number(await redis.get(keys.lastSweep)), this.restartedAt);
     const overdue = Date.now() - lastAt >= SWEEP_OVERDUE_MS;
-    if ((jobs.isWorking && !overdue) || this.leases[0]?.stopping) return;
+    if ((jobs.isWorking && !overdue) || this.stopping) return;
     if (overdue) log.warn('no sweep has run lately; restarting the queue worker');
     await this.work();
   }

@@ -27,7 +27,7 @@ export class ShardLease implements Lease {
   private unsaved = new Set<HeldMeeting>();
   private saveTimer: NodeJS.Timeout | undefined;
   private saveAt = Infinity;
-  stopping = false;
+  private stopping = false;
 
   constructor(
     private readonly shard: number,

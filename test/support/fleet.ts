@@ -1,4 +1,3 @@
-import { expect, onTestFinished } from 'vitest';
 import { Earshot, type Meeting } from './earshot.ts';
 import { Receiver, type Respond } from './receiver.ts';
 import { startCluster, TestRedis } from './redis.ts';
@@ -70,14 +69,4 @@ export function readiness(earshot: Earshot, status: number) {
     const answer = await earshot.request('GET', '/readyz');
     return answer.status === status && answer.body;
   }, 30_000);
-}
-
-/** A fleet for one test. Its processes must log no error. */
-export async function newFleet(options?: Parameters<typeof Fleet.start>[0]) {
-  const fleet = await Fleet.start(options);
-  onTestFinished(async () => {
-    await fleet.stop();
-    expect(fleet.errors).toEqual([]);
-  }, 30_000);
-  return fleet;
 }
