@@ -1,0 +1,18 @@
+#!/bin/sh
+# Installs the pinned clients, then runs their tests where nothing but loopback can be reached. Linux only.
+set -e
+cd "$(dirname "$0")/../.."
+
+for tool in unshare ip; do
+  command -v $tool >/dev/null || { echo "The client tests need \"$tool\" (util-linux and iproute2)." >&2; exit 1; }
+done
+
+installed=test/clients/installed
+if ! cmp -s $installed/package-lock.json $installed/node_modules/.installed; then
+  (cd $installed && npm ci --loglevel=error)
+  cp $installed/package-lock.json $installed/node_modules/.installed
+fi
+# This may fetch Redis, so it comes before the network goes.
+npx tsx -e "import('./test/support/redis.ts').then((redis) => redis.redisBinary())"
+
+exec unshare --map-root-user --net sh -c 'ip link set lo up && exec npx vitest run --config test/clients/vitest.config.ts "$@"' - "$@"
