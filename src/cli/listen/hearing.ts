@@ -26,11 +26,7 @@ const LARGEST_BATCH = 100;
 const NATURAL_ENDS: EndReason[] = ['closed', 'left'];
 
 /** The seat, once it is no longer knocking. This asks again and again, because a wait would replace the agent's own. */
-export async function pastTheDoor(
-  mcp: McpClient,
-  seat: string,
-  signal: AbortSignal,
-): Promise<(OwnSeat & { cursor?: string | null }) | undefined> {
+export async function pastTheDoor(mcp: McpClient, seat: string, signal: AbortSignal): Promise<OwnSeat | undefined> {
   const find = async (): Promise<OwnSeat | undefined> =>
     (await mcp.tool<{ seats: OwnSeat[] }>('meeting_list')).seats.find((own) => own.seat === seat);
   let own = await find();
