@@ -106,16 +106,14 @@ export class Seats {
     });
     found.sort((a, b) => Math.sign(b.unread) - Math.sign(a.unread) || b.lastMessageAt - a.lastMessageAt);
     return {
-      seats: found
-        .slice(0, MOST_LISTED)
-        .map(({ seat, name, status, meeting, unread, read }) => ({
-          seat,
-          name,
-          status,
-          meeting,
-          unread,
-          cursor: cursorFor(status, meeting.id, read),
-        })),
+      seats: found.slice(0, MOST_LISTED).map(({ seat, name, status, meeting, unread, read }) => ({
+        seat,
+        name,
+        status,
+        meeting,
+        unread,
+        cursor: cursorFor(status, meeting.id, read),
+      })),
       hasMore: found.length > MOST_LISTED,
       next: found[0]?.unread
         ? 'Call meeting_read for each seat of yours that has unread messages.'
