@@ -1,4 +1,6 @@
 import { readFileSync } from 'node:fs';
+import type { Writable } from 'node:stream';
+import type { Redis } from 'ioredis';
 import { LIMITS } from '../base/limits.ts';
 import type { Connection } from './connection.ts';
 import { MEETING_PARTS, SHARD_PARTS } from './keys.ts';
@@ -29,5 +31,16 @@ export function loadScript<Reply>(redis: Connection, file: URL): Script<Reply> {
     .replace(/\bLIMIT\.(\w+)/g, (_, name) => LIMITS[name as keyof typeof LIMITS].toString());
   const command = file.pathname.split('/').slice(-3).join('/');
   redis.defineCommand(command, { numberOfKeys: 1, lua });
-  return (Reflect.get(redis, command) as Script<Reply>).bind(redis);
+  const run = (Reflect.get(redis, command) as Script<Reply>).bind(redis);
+  return (...args) => {
+    if (!redis.isCluster) writeAtEndOfTurn((redis as Redis).stream);
+    return run(...args);
+  };
+}
+
+/** The scripts of one turn of the event loop leave in one write, so Redis wakes and syncs its disk once for all. */
+function writeAtEndOfTurn(socket: Writable): void {
+  if (socket.writableCorked) return;
+  socket.cork();
+  setImmediate(() => socket.uncork());
 }
