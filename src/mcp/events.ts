@@ -28,10 +28,16 @@ const NEXT_POLL_MS = 2000;
 const USUAL_MAX_EVENTS = 100;
 const SHORTEST_HEARTBEAT_MS = 250;
 
-// Looser than the SDK's in two places: another mode is Unsupported, and no number is a wrong ttlMs.
+// Looser than the SDK's: a suggestion is clamped and never refused, an option may be null, another mode is Unsupported.
+const suggestedMs = z.number().transform(Math.round).nullish();
+const maxAgeMs = z.number().min(0).nullish();
+const listSchema = ListEventsRequestParamsSchema.extend({ cursor: z.string().nullish() });
+const pollSchema = PollEventsRequestParamsSchema.extend({ maxAgeMs, maxEvents: z.int().min(1).nullish() });
+const streamSchema = StreamEventsRequestParamsSchema.extend({ maxAgeMs, heartbeatMs: suggestedMs });
 const subscribeSchema = SubscribeEventsRequestParamsSchema.extend({
   delivery: WebhookDeliverySchema.extend({ mode: z.string() }),
-  ttlMs: z.number().transform(Math.round).nullish(),
+  maxAgeMs,
+  ttlMs: suggestedMs,
 });
 
 /** MCP Events, in both dialects, on the SDK's wire schemas. */
@@ -53,14 +59,14 @@ export class EventsExtension implements ServerExtension {
           Promise.reject(toProtocolError(error, this.services.log, call.dialect)),
         );
       });
-    serve('events/list', ListEventsRequestParamsSchema, (params) => this.list(params));
+    serve('events/list', listSchema, (params) => this.list(params));
     serve('events/subscribe', subscribeSchema, (params, call) => this.subscribe(params, call));
     serve('events/unsubscribe', UnsubscribeEventsRequestParamsSchema, (params, call) => this.unsubscribe(params, call));
-    serve('events/poll', PollEventsRequestParamsSchema, (params, call) => this.poll(params, call));
-    serve('events/stream', StreamEventsRequestParamsSchema, (params, call) => this.stream(params, call));
+    serve('events/poll', pollSchema, (params, call) => this.poll(params, call));
+    serve('events/stream', streamSchema, (params, call) => this.stream(params, call));
   }
 
-  private async list({ cursor }: z.output<typeof ListEventsRequestParamsSchema>): Promise<Result> {
+  private async list({ cursor }: z.output<typeof listSchema>): Promise<Result> {
     if (cursor) throw new EarshotError('invalid_argument', 'The list of events has one page: leave the cursor out.');
     return { events: this.events };
   }
@@ -90,7 +96,7 @@ export class EventsExtension implements ServerExtension {
     return {};
   }
 
-  private async poll(params: z.output<typeof PollEventsRequestParamsSchema>, { agent }: Call): Promise<Result> {
+  private async poll(params: z.output<typeof pollSchema>, { agent }: Call): Promise<Result> {
     const { following } = this.services;
     const { interest } = parseInterest(params, 'poll');
     const start = await following.start(interest.seat, params);
@@ -112,7 +118,7 @@ export class EventsExtension implements ServerExtension {
   }
 
   private async stream(
-    params: z.output<typeof StreamEventsRequestParamsSchema>,
+    params: z.output<typeof streamSchema>,
     { agent, dialect, response, streamId }: Call,
   ): Promise<Result> {
     const { following, held } = this.services;

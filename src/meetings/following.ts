@@ -11,7 +11,7 @@ import type { Release, Watch } from './wakeups.ts';
 
 export interface Replay {
   cursor?: string | null;
-  maxAgeMs?: number;
+  maxAgeMs?: number | null;
 }
 
 export interface Start {
@@ -45,7 +45,7 @@ export class Following {
   async start(seat: string, { cursor, maxAgeMs }: Replay): Promise<Start> {
     if (!SEAT_ID.test(seat)) throw new Refused('no_seat');
     const given = positionOf(cursor, meetingOf(seat));
-    if (given === undefined || maxAgeMs === undefined) return { position: given, truncated: false };
+    if (given === undefined || typeof maxAgeMs !== 'number') return { position: given, truncated: false };
     const position = await this.context.meetingLog.seek(meetingOf(seat), given, Date.now() - maxAgeMs);
     return { position, truncated: position > given };
   }
@@ -94,9 +94,12 @@ export class Following {
           if (isDrained(reply.result, batch)) return 'closed';
           if (!batch.hasMore) await watch.next(heartbeatAt);
           if (release.released) return undefined;
+          // While Redis is slow or away, silence would have the client give up a stream that can still resume.
+          const beating = setInterval(() => sink.heartbeat(batch.position), heartbeatMs);
           reply = await watch
             .patiently(Date.now() + LONGEST_HEARTBEAT_MS, () => look(batch.position))
-            .catch(ignoring('no_seat'));
+            .catch(ignoring('no_seat'))
+            .finally(() => clearInterval(beating));
         }
         if (reply) return reply.result.endedBy;
         return await this.context.meetingLog.read(meetingOf(seat), 0).then(
