@@ -3,7 +3,10 @@ WORKDIR /app
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY . .
-RUN npm run build && npm ci --omit=dev --ignore-scripts --no-audit --no-fund
+# The chmod is for a checkout that only its owner can read.
+RUN npm run build \
+ && npm ci --omit=dev --ignore-scripts --no-audit --no-fund \
+ && chmod -R a+rX package.json dist
 
 FROM node:24-slim
 # For the embedded Redis, which a lone container and "earshot demo" use.

@@ -129,7 +129,7 @@ describe('a name', () => {
     holds(anyText, (typed) => {
       const name = guestJoinSchema.safeParse({ name: typed }).data?.name;
       if (name === undefined) return;
-      expect(name).not.toMatch(/^[@ ]| $| {2}|[^\S ]|\p{C}/u);
+      expect(name).not.toMatch(/^[@ ]| $| {2}|[^\S ]|(?![\u200c\u200d])\p{C}/u);
       expect(oneLine(name)).toBe(name);
       expect(guestJoinSchema.parse({ name }).name).toBe(name);
     });

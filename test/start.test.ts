@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import envPaths from 'env-paths';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { Agent } from './support/agent.ts';
 import { call } from './support/http.ts';
@@ -43,7 +44,7 @@ describe('the first start', () => {
     const home = folderForTest();
     const { child, url } = await serving({
       HOME: home,
-      PATH: `${join(await redisBinary(), '..')}:${process.env.PATH}`,
+      EARSHOT_CACHE_DIR: envPaths('earshot', { suffix: '' }).cache,
       EARSHOT_DATA_DIR: '~/my meetings',
       EARSHOT_MANAGER_KEY: `"${key}"\r`,
       EARSHOT_PUBLIC_URL: ' HTTPS://Earshot.Example/ ',
@@ -103,6 +104,17 @@ describe('a wrong setting', () => {
     expect(line).not.toContain('hunter2');
   });
 
+  it('is pointed out when its name is misspelt, as no documented one is', async () => {
+    const manual = readFileSync(new URL('../docs/install.md', import.meta.url), 'utf8');
+    const documented = Object.fromEntries(manual.match(/(?<=^\| `)EARSHOT_\w+/gm)!.map((name) => [name, '']));
+    const misspelt = { EARSHOT_REDIS_URI: 'redis://:hunter2@127.0.0.1', earshot_port: '1' };
+    const env = { EARSHOT_PORT: '0', EARSHOT_DATA_DIR: folderForTest(), EARSHOT_URL: 'http://127.0.0.1' };
+    const { child } = await serving({ ...documented, ...misspelt, ...env });
+    await child.stop();
+    expect(child.stderr.match(/\w+(?= is not a setting)/g)?.sort()).toEqual(Object.keys(misspelt));
+    expect(child.stderr).not.toContain('hunter2');
+  });
+
   it('is refused when the secret does not fit the store, and harms nothing', async () => {
     const env = { EARSHOT_DATA_DIR: folderForTest() };
     await (await serving(env)).child.stop();
@@ -157,7 +169,7 @@ describe('with no Redis on PATH', () => {
   /** A machine that has only these commands, as shell scripts. */
   function machineWith(commands: Record<string, string>) {
     const home = folderForTest();
-    const env = { HOME: home, PATH: join(home, 'bin'), XDG_CACHE_HOME: join(home, 'cache') };
+    const env = { HOME: home, PATH: join(home, 'bin'), EARSHOT_CACHE_DIR: join(home, 'cache') };
     mkdirSync(env.PATH);
     for (const [name, script] of Object.entries(commands)) {
       const lines = ['#!/bin/sh', `PATH='${process.env.PATH}'`, script];

@@ -3,7 +3,7 @@ import type { App } from '../app.ts';
 import { createLog, errorFields, type Log } from '../base/log.ts';
 import type { Settings } from '../base/settings.ts';
 import { atMost } from '../base/time.ts';
-import { readSettings } from './settings.ts';
+import { readSettings, straySettings } from './settings.ts';
 
 const FINISH_STARTING_WITHIN_MS = 2000;
 const STOP_WITHIN_MS = 9500;
@@ -38,6 +38,7 @@ async function start(settings: Settings, log: Log): Promise<App> {
 export async function serve(): Promise<void> {
   const settings = readSettings();
   const log = await createLog(settings.logLevel);
+  for (const name of straySettings(settings)) log.warn(`${name} is not a setting, and is ignored`);
   // The handlers stay, because one Ctrl-C arrives twice under npm: from the terminal, and passed on.
   const signalled = new Promise((resolve) => {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve);

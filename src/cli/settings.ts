@@ -29,6 +29,7 @@ const redisUrl = z
   .url({ protocol: /^rediss?$/, hostname: /./, normalize: true })
   .regex(/^\w+:\/\/[^/?#]+(\/\d*)?(\?[^@#]*)?$/)
   .refine(isPercentEncoded);
+const folder = z.string().transform((path) => resolve(path.replace(/^~(?=\/|$)/, homedir)));
 const secret = z.string().min(SHORTEST_SECRET);
 
 function isPercentEncoded(text: string): boolean {
@@ -41,7 +42,7 @@ function isPercentEncoded(text: string): boolean {
 }
 
 /** One setting from the environment. A blank one counts as unset. Its value is never echoed: it may be a secret. */
-export function setting<Value>(name: string, schema: z.ZodType<Value, string>, mustBe: string): Value | undefined {
+function setting<Value>(name: string, schema: z.ZodType<Value, string>, mustBe: string): Value | undefined {
   const text = process.env[name]?.trim().replace(/^(["'])(.*)\1$/, '$2');
   if (!text) return undefined;
   const parsed = schema.safeParse(text);
@@ -59,8 +60,8 @@ export function readSettings(): Settings {
       origin,
       'an http or https address with no path, like https://earshot.example',
     ),
-    dataDir: resolve(setting('EARSHOT_DATA_DIR', z.string(), 'a path')?.replace(/^~(?=\/|$)/, homedir()) ?? paths.data),
-    cacheDir: paths.cache,
+    dataDir: setting('EARSHOT_DATA_DIR', folder, 'a path') ?? resolve(paths.data),
+    cacheDir: setting('EARSHOT_CACHE_DIR', folder, 'a path') ?? resolve(paths.cache),
     redisUrl: setting(
       'EARSHOT_REDIS_URL',
       redisUrl,
@@ -98,4 +99,15 @@ export function readSettings(): Settings {
       `EARSHOT_ROLE=${settings.role} needs EARSHOT_REDIS_URL: processes cannot share the embedded Redis.`,
     );
   return settings;
+}
+
+/** What the other commands read, or hand to a listener's command. */
+const CLIENT_VARIABLE = /^EARSHOT_(URL|AGENT_KEY|SEAT(_\w+)?)$/;
+
+/** Variables that look like settings and are none. A misspelt one would otherwise leave its default in silence. */
+export function straySettings(settings: Settings): string[] {
+  const known = Object.keys(settings).map((key) => `EARSHOT_${key.replace(/[A-Z]/g, '_$&').toUpperCase()}`);
+  return Object.keys(process.env).filter(
+    (name) => /^earshot_/i.test(name) && !known.includes(name) && !CLIENT_VARIABLE.test(name),
+  );
 }
