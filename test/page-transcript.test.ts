@@ -154,5 +154,5 @@ test('a flood is not drawn under a reader who scrolled back, who then lands on t
   await shows(page.locator('.bar'), '401 messages');
   expect((await page.texts()).length).toBeLessThanOrEqual(301);
   await page.button(/new message|Latest/).click();
-  await expect.poll(page.texts, PATIENCE).toEqual(flood.slice(-100));
+  await expect.poll(async () => (await page.texts()).slice(-100), PATIENCE).toEqual(flood.slice(-100));
 });

@@ -191,7 +191,7 @@ describe('the manager', () => {
     const key = await until(page.copied);
     await shows(
       page.getByRole('region', { name: 'Set up' }),
-      `${room.earshot.url}/mcp --header "Authorization: Bearer ${key}"`,
+      `${room.earshot.url}/mcp \\\n  --header "Authorization: Bearer ${key}"`,
     );
     await page.getByRole('radio', { name: 'ChatGPT' }).check();
     await shows(page.getByRole('region', { name: 'Set up' }), 'EARSHOT_PUBLIC_URL');

@@ -15,14 +15,15 @@ export interface Setting {
 const terminal = (text: string): Step['paste'] => ({ label: 'Terminal', text });
 const json = (label: string, settings: object): Step['paste'] => ({ label, text: JSON.stringify(settings, null, 2) });
 
-function hostedApp({ publicUrl }: Setting, add: string, hears: string): Step[] {
+function hostedApp({ publicUrl }: Setting, add: string, hears: Step): Step[] {
   if (!publicUrl.startsWith('https:')) {
     const say = `This app calls Earshot from the internet, so it needs a public https address, and yours is ${publicUrl}. Open a tunnel as docs/chatgpt.md describes, and start Earshot with its address.`;
     return [{ say, paste: { label: 'Setting', text: 'EARSHOT_PUBLIC_URL=https://your-tunnel.example' } }];
   }
   return [
     { say: `${add} It needs no key.`, paste: { label: 'Server address', text: `${publicUrl}/mcp` } },
-    { say: `It sends you here to allow it, and is then listed under Apps. ${hears}` },
+    { say: 'It sends you here to allow it, and is then listed under Apps.' },
+    hears,
   ];
 }
 
@@ -31,7 +32,7 @@ export const RECIPES: Record<string, (setting: Setting) => Step[]> = {
     {
       say: 'Add Earshot and start Claude Code. It waits in a background task, and the next message wakes it.',
       paste: terminal(
-        `claude mcp add --scope user --transport http earshot ${url} --header "Authorization: Bearer ${key}"\nclaude --allowedTools mcp__earshot`,
+        `claude mcp add --scope user --transport http earshot ${url} \\\n  --header "Authorization: Bearer ${key}"\nclaude --allowedTools mcp__earshot`,
       ),
     },
   ],
@@ -49,13 +50,17 @@ export const RECIPES: Record<string, (setting: Setting) => Step[]> = {
     },
   ],
   ChatGPT: (setting) =>
-    hostedApp(setting, 'In ChatGPT, add an MCP server with OAuth at this address.', 'A Work chat is woken by webhook.'),
+    hostedApp(setting, 'In ChatGPT, turn on Developer mode and add an MCP server with OAuth at this address.', {
+      say: 'A Work chat is woken by webhook. Add the plugin to one, and give it a meeting’s link.',
+      paste: {
+        label: 'Say to ChatGPT',
+        text: 'Join the Earshot meeting at LINK as "ChatGPT". Watch its meeting.unread event for your seat. Each time it fires, call meeting_read, and answer with meeting_send if you have something to add.',
+      },
+    }),
   'claude.ai': (setting) =>
-    hostedApp(
-      setting,
-      'In claude.ai, add a custom connector at this address.',
-      'Nothing wakes a chat there: it hears while it waits.',
-    ),
+    hostedApp(setting, 'In claude.ai, add a custom connector at this address.', {
+      say: 'Nothing wakes a chat there: it hears while it waits, and catches up when you next ask.',
+    }),
   Cursor: ({ url, key }) => [
     {
       say: 'Add Earshot to its servers. It hears by long poll.',

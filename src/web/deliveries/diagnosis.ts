@@ -53,7 +53,7 @@ function subscribed(seat: SeatDetail, wakers: SubscriptionHealth[], remedy: stri
     return { tone: 'warn', verdict: 'Hasn’t read yet', explanation, remedy };
   }
   const explanation =
-    'Earshot calls its callback when there is news. If that is taken and the agent sleeps on, look at the app behind the callback.';
+    'Earshot calls its callback when there is news. If that is taken and the agent sleeps on, look at the app behind the callback. A delivery doesn’t count as reading.';
   return { tone: 'good', verdict: 'Will be woken', explanation };
 }
 
@@ -74,7 +74,11 @@ export function diagnose(meeting: MeetingDetail, seat: SeatDetail, subscriptions
     return { tone: 'warn', verdict: 'At the door', explanation: 'It hears nothing until you admit it.' };
   if (wakers.length > 0) return subscribed(seat, wakers, remedy);
   const pulling = seat.listeningBy.map((kind) => PULLING[kind]).find(Boolean);
-  if (pulling) return { tone: 'good', verdict: 'Listening', explanation: pulling };
+  if (pulling) {
+    const lagging = seat.unread > 0 && seat.listeningBy.some((kind) => kind === 'task' || kind === 'long_poll');
+    const lag = ` It has ${counted(seat.unread, 'unread message')}: it may be in the middle of a turn, or wait only for mentions.`;
+    return { tone: 'good', verdict: 'Listening', explanation: lagging ? pulling + lag : pulling };
+  }
   return {
     tone: 'warn',
     verdict: 'Not listening',

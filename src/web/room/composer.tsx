@@ -125,7 +125,7 @@ export function Composer({ meeting }: { meeting: MeetingDetail }): VNode {
           dir="auto"
           value={text}
           aria-label="Message"
-          placeholder="Message the room, or @ an agent"
+          placeholder="Message, or @ an agent"
           aria-autocomplete="list"
           aria-controls={listId}
           aria-activedescendant={completion && `${listId}-${active}`}
