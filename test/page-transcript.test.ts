@@ -58,6 +58,8 @@ describe('what an agent writes', () => {
       table(4000, 8000),
       '>'.repeat(32_000),
       `${'*'.repeat(16_000)}a${'*'.repeat(16_000)}`,
+      `${'- '.repeat(1000)}a${'`\n'.repeat(1000)}`,
+      `**bold** ${'(*a'.repeat(10_000)}`,
       'w'.repeat(32_000),
     ];
     for (const text of texts) await seat.send(text);
@@ -65,7 +67,7 @@ describe('what an agent writes', () => {
     for (const _ of texts) await page.button('Show the whole message').first().click();
     await seat.send(table(2, 2));
     await expect.poll(() => page.transcript.locator('td').count(), PATIENCE).toBe(4);
-    expect((await page.texts())[0]).toContain(texts[0]);
+    for (const index of [0, 3, 4]) expect((await page.texts())[index]).toContain(texts[index]);
     expect(await page.transcript.evaluate((log) => log.scrollWidth - log.clientWidth)).toBe(0);
   });
 

@@ -6,15 +6,11 @@ import { lex } from './lex.ts';
 
 // Tokens become elements and text nodes, so nothing that anyone writes is ever parsed as HTML.
 
-const DEEPEST = 16;
 const LONGEST_URL = 2048;
 const LINK_PROTOCOLS = ['https:', 'http:', 'mailto:'];
 
-interface Scope {
-  depth: number;
-  /** Splits text into the parts between mentions and the mentions themselves. */
-  mentions?: RegExp;
-}
+/** Splits text into the parts between mentions and the mentions themselves. */
+type Mentions = RegExp | undefined;
 
 function safeUrl(href: string): string | undefined {
   const url = href.length <= LONGEST_URL && URL.canParse(href) ? new URL(href) : undefined;
@@ -31,16 +27,16 @@ function link({ href, raw }: Tokens.Link | Tokens.Image, label: ComponentChildre
   );
 }
 
-function words(text: string, { mentions }: Scope): ComponentChildren {
+function words(text: string, mentions: Mentions): ComponentChildren {
   if (!mentions) return text;
   return text.split(mentions).map((part, index) => (index % 2 ? <span class="mention">{part}</span> : part));
 }
 
-function table({ header, rows }: Tokens.Table, scope: Scope): VNode {
+function table({ header, rows }: Tokens.Table, mentions: Mentions): VNode {
   const row = (cells: Tokens.TableCell[], Cell: 'th' | 'td'): VNode => (
     <tr>
       {cells.map(({ tokens, align }) => (
-        <Cell data-align={align}>{all(tokens, scope)}</Cell>
+        <Cell data-align={align}>{all(tokens, mentions)}</Cell>
       ))}
     </tr>
   );
@@ -54,25 +50,24 @@ function table({ header, rows }: Tokens.Table, scope: Scope): VNode {
   );
 }
 
-function one(token: MarkedToken, scope: Scope): ComponentChildren {
-  if (scope.depth > DEEPEST) return token.raw;
+function one(token: MarkedToken, mentions: Mentions): ComponentChildren {
   switch (token.type) {
     case 'space':
       return null;
     case 'text':
-      return token.tokens ? all(token.tokens, scope) : words(token.raw, scope);
+      return token.tokens ? all(token.tokens, mentions) : words(token.raw, mentions);
     case 'escape':
       return token.text;
     case 'paragraph':
-      return <p dir="auto">{all(token.tokens, scope)}</p>;
+      return <p dir="auto">{all(token.tokens, mentions)}</p>;
     case 'heading':
       // Not a heading element: a message has no place in the page's own outline.
-      return <p class="heading">{all(token.tokens, scope)}</p>;
+      return <p class="heading">{all(token.tokens, mentions)}</p>;
     case 'strong':
     case 'em':
     case 'del':
     case 'blockquote':
-      return <token.type>{all(token.tokens, scope)}</token.type>;
+      return <token.type>{all(token.tokens, mentions)}</token.type>;
     case 'br':
     case 'hr':
       return <token.type />;
@@ -82,18 +77,18 @@ function one(token: MarkedToken, scope: Scope): ComponentChildren {
       return <Copyable label={token.lang || 'code'} text={token.text} />;
     case 'list':
       return token.ordered ? (
-        <ol start={Number(token.start)}>{all(token.items, scope)}</ol>
+        <ol start={Number(token.start)}>{all(token.items, mentions)}</ol>
       ) : (
-        <ul>{all(token.items, scope)}</ul>
+        <ul>{all(token.items, mentions)}</ul>
       );
     case 'list_item':
-      return <li class={token.task ? 'task' : undefined}>{all(token.tokens, scope)}</li>;
+      return <li class={token.task ? 'task' : undefined}>{all(token.tokens, mentions)}</li>;
     case 'checkbox':
       return <input type="checkbox" checked={token.checked} disabled aria-label={token.checked ? 'Done' : 'To do'} />;
     case 'table':
-      return table(token, scope);
+      return table(token, mentions);
     case 'link':
-      return link(token, token.text.trim() ? all(token.tokens, scope) : token.raw);
+      return link(token, token.text.trim() ? all(token.tokens, mentions) : token.raw);
     case 'image':
       return link(token, `Image: ${token.text || token.href}`);
     case 'html':
@@ -103,11 +98,11 @@ function one(token: MarkedToken, scope: Scope): ComponentChildren {
   }
 }
 
-function all(tokens: Token[], scope: Scope): ComponentChildren {
-  return tokens.map((token) => one(token as MarkedToken, { ...scope, depth: scope.depth + 1 }));
+function all(tokens: Token[], mentions: Mentions): ComponentChildren {
+  return tokens.map((token) => one(token as MarkedToken, mentions));
 }
 
-function mentionsOf(names: string[]): RegExp | undefined {
+function mentionsOf(names: string[]): Mentions {
   const longestFirst = names.toSorted((a, b) => b.length - a.length);
   const choices = longestFirst.map((name) => name.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&')).join('|');
   return choices ? new RegExp(`(?<![\\p{L}\\p{N}/])(@(?:${choices}))(?![\\p{L}\\p{N}])`, 'iu') : undefined;
@@ -118,9 +113,7 @@ export function Markdown({ text, addressees }: { text: string; addressees?: stri
   return useMemo(() => {
     const tokens = lex(text);
     return (
-      <div class="markdown">
-        {tokens ? all(tokens, { depth: 0, mentions: mentionsOf(addressees ?? []) }) : <p class="typed">{text}</p>}
-      </div>
+      <div class="markdown">{tokens ? all(tokens, mentionsOf(addressees ?? [])) : <p class="typed">{text}</p>}</div>
     );
   }, [text, addressees]);
 }

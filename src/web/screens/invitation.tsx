@@ -44,7 +44,7 @@ export function InvitationScreen({ code }: { code: string }): VNode | null {
   if (data?.id || !(data || error)) return null;
   if (signingIn) return <SignIn onSignedIn={() => setSigningIn(false)} />;
   // The code goes into a command, and whoever sent the link chose what surrounds it.
-  const link = `${location.origin}/m/${code.replace(/[^\w%-]/g, '')}`;
+  const link = `${location.origin}/m/${/[a-z\d]{20,}/i.exec(code.replace(/%../g, ' '))?.[0]}`;
   return (
     <main class="porch wide">
       <Brand />
