@@ -26,7 +26,7 @@ export function check(history: History): Verdict {
 
 class Audit {
   private readonly owed: Accepted[];
-  private readonly takenAt = new Map<number, number>();
+  private readonly taken = new Map<number, Arrival>();
   private readonly refusals = new Map<number, number>();
 
   constructor(
@@ -43,7 +43,7 @@ class Audit {
     this.checkAllArrivedInTime();
     this.checkSaves();
     this.checkOneSender();
-    this.verdict.deliveries += this.takenAt.size;
+    this.verdict.deliveries += this.taken.size;
   }
 
   private violation(rule: Rule, detail: string): void {
@@ -62,10 +62,11 @@ class Audit {
     if (new Set(ids.values()).size < ids.size) this.violation('forged', 'two events share a webhook-id');
   }
 
-  private follow({ at, seq, cursor, answer }: Arrival): void {
+  private follow(arrival: Arrival): void {
+    const { at, seq, cursor, answer } = arrival;
     for (const { seq: other } of this.owed) {
       if (other > Math.max(seq, cursor)) break;
-      if (other === seq || this.takenAt.has(other)) continue;
+      if (other === seq || this.taken.has(other)) continue;
       const refusals = this.refusals.get(other) ?? 0;
       if (other < seq && refusals === 0) this.violation('order', `${seq} overtook ${other}, which was never refused`);
       if (other <= cursor && refusals < this.history.attemptsPerEvent)
@@ -73,22 +74,22 @@ class Audit {
     }
     if (answer === 'refused') this.refusals.set(seq, (this.refusals.get(seq) ?? 0) + 1);
 
-    const takenAt = this.takenAt.get(seq);
-    if (takenAt === undefined) {
-      if (answer === 'taken') this.takenAt.set(seq, at);
+    const first = this.taken.get(seq);
+    if (!first) {
+      if (answer === 'taken') this.taken.set(seq, arrival);
       return;
     }
     this.verdict.repeats++;
     const excuses = ({ mayRepeat, struckAt, caughtUpAt }: Round): boolean =>
-      mayRepeat && takenAt >= struckAt - UNSAVED_MS && takenAt <= caughtUpAt;
+      mayRepeat && first.endedAt >= struckAt - UNSAVED_MS && first.at <= caughtUpAt;
     if (!this.history.rounds.some(excuses))
-      this.violation('repeat', `${seq}, taken at ${takenAt}, came again at ${at} with no fault to explain it`);
+      this.violation('repeat', `${seq}, taken at ${first.at}, came again at ${at} with no fault to explain it`);
   }
 
   private checkAllArrivedInTime(): void {
     const { rounds } = this.history;
     for (const { seq, at } of this.owed) {
-      const takenAt = this.takenAt.get(seq);
+      const takenAt = this.taken.get(seq)?.at;
       if (takenAt === undefined) this.violation('lost', `${seq}, accepted at ${at}, was never taken`);
       if (takenAt === undefined || !this.subscriber.steady) continue;
       const index = rounds.findIndex(({ healedAt }) => healedAt >= at);
@@ -105,7 +106,7 @@ class Audit {
       if (cursor < before) this.violation('cursor', `the stored cursor went from ${before} back to ${cursor} at ${at}`);
       before = cursor;
       const passed = this.owed.find(
-        ({ seq }) => seq <= cursor && (this.takenAt.get(seq) ?? Infinity) > at && !owed.includes(seq),
+        ({ seq }) => seq <= cursor && (this.taken.get(seq)?.at ?? Infinity) > at && !owed.includes(seq),
       );
       if (passed) this.violation('cursor', `the stored cursor passed ${passed.seq} at ${at}`);
     }

@@ -30,6 +30,8 @@ export interface Subscriber {
 
 export interface Arrival {
   at: number;
+  /** When its answer ended or was cut. Until then the sender has recorded nothing. */
+  endedAt: number;
   seq: number;
   text: string;
   webhookId: string;

@@ -29,7 +29,12 @@ const options = new Command('npm run chaos --')
 const onRound = ({ faults, struckAt, caughtUpAt }: Round): void =>
   console.log(`${faults.join(' + ')}: mended and caught up after ${seconds(caughtUpAt - struckAt)}`);
 
-const history = await runChaos({ ...options, onRound });
+// A worker that is frozen at that moment would otherwise stay so for good.
+const interrupted = new Promise<never>((_, reject) => {
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => reject(new Error('Interrupted.')));
+});
+
+const history = await runChaos({ ...options, onRound, interrupted });
 if (options.history) writeFileSync(options.history, JSON.stringify(history));
 const { violations, deliveries, repeats, waitsMs } = check(history);
 

@@ -16,6 +16,8 @@ export interface Plan {
   deliveries: number;
   meetings: number;
   without?: Mutant;
+  /** Rejects to cut the run short. */
+  interrupted?: Promise<never>;
   onRound?(round: Round): void;
 }
 
@@ -184,7 +186,8 @@ export async function runChaos(plan: Plan): Promise<History> {
   const deployment = new Deployment();
   try {
     await deployment.start(audience.origins, plan.without);
-    return await new Run(plan, deployment, audience).play();
+    const playing = new Run(plan, deployment, audience).play();
+    return await Promise.race([playing, plan.interrupted ?? playing]);
   } finally {
     await audience.stop();
     await deployment.stop();

@@ -97,8 +97,9 @@ export class Deliverer {
     await redis.set(keys.lastSweep, Date.now());
     if ((await jobs.waitingCount()) > MOST_WAITING_JOBS) return;
     const sweepShard = async (shard: number): Promise<void> => {
-      const { rows } = await this.scripts.onKey('sweep', keys.shard(shard), {});
-      if (rows.length > 0) await jobs.handOffAll(rows);
+      const args = { nextSweepMs: SWEEP_EVERY_MS };
+      const { result } = await this.scripts.onKey<Record<string, number>>('sweep', keys.shard(shard), args);
+      await jobs.handOffAll(Object.entries(result));
     };
     await Promise.all([...SHARDS.map(sweepShard), this.alsoSweep()]);
   }

@@ -54,8 +54,15 @@ export class Jobs {
     this.queue.add('hand-off', { meeting }).catch(leaveToSweep);
   }
 
-  async handOffAll(meetings: string[]): Promise<void> {
-    await this.queue.addBulk(meetings.map((meeting) => ({ name: 'hand-off', data: { meeting } })));
+  async handOffAll(meetings: [meeting: string, afterMs: number][]): Promise<void> {
+    if (meetings.length === 0) return;
+    await this.queue.addBulk(
+      meetings.map(([meeting, afterMs]) => ({
+        name: 'hand-off',
+        data: { meeting },
+        opts: { delay: afterMs && afterMs + 1 },
+      })),
+    );
   }
 
   /** A lane has one delayed job at most. `Infinity` stands for none. */
