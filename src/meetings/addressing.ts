@@ -55,7 +55,7 @@ class Directory {
     let longest: Addressee | undefined;
     let [byCase, byShape, spaces] = ['', '', 0];
     for (const [piece] of text.matchAll(PIECE)) {
-      if (piece === ' ') spaces++;
+      if (piece.trim() === '') spaces++;
       const keys = nameKeys(piece);
       if (!keys[0] && !keys[1]) continue;
       byCase += keys[0];

@@ -4,11 +4,13 @@ import unhomoglyph from 'unhomoglyph';
 export const RESERVED_NAMES = ['manager', 'room', 'all'];
 
 const SEPARATORS = /[\s\p{P}\p{M}\p{C}\p{Default_Ignorable_Code_Point}]/gu;
-const INVISIBLE = /[\p{C}\p{Default_Ignorable_Code_Point}]/gu;
+/** Joiners are captured and kept where they show: in an emoji, and in Persian spelling. */
+const INVISIBLE =
+  /((?!\p{C})[\p{Extended_Pictographic}\p{Emoji_Modifier}]\ufe0f?\u200d?|\p{sc=Arabic}\u200c)|[\p{C}\p{Default_Ignorable_Code_Point}]/gu;
 
 /** One line of visible text, as a name or a title has to be. */
 export function oneLine(text: string): string {
-  return text.replace(/\s/g, ' ').replace(INVISIBLE, '').replace(/ +/g, ' ').trim().normalize();
+  return text.replace(/\s/g, ' ').replace(INVISIBLE, '$1').replace(/ +/g, ' ').trim().normalize();
 }
 
 function skeleton(text: string): string {

@@ -1,3 +1,5 @@
+import { launchBrowser } from '../../../test/support/browser.ts';
+import { MANAGER_KEY } from '../../../test/support/earshot.ts';
 import { inParallel } from '../../../test/support/until.ts';
 import { type Bench, type OurContender, startEarshot } from '../contenders.ts';
 import { textOf } from '../listeners.ts';
@@ -28,17 +30,36 @@ const WORK: Record<string, (room: FilledRoom) => Promise<number>> = {
     timeMs(() => early.wait(0, { only: 'mentions', timeoutSeconds: 0 })),
 };
 
+/** From asking for the room to its first message on screen. */
+async function openingTimes(url: string, rooms: FilledRoom[], rounds: number): Promise<number[][]> {
+  const browser = await launchBrowser();
+  const page = await browser.newPage();
+  await page.request.post(`${url}/api/session`, { data: { key: MANAGER_KEY } });
+  const open = async ({ id }: FilledRoom) => {
+    await page.goto(`${url}/meetings/${id}`, { waitUntil: 'commit' });
+    return (
+      await page.waitForFunction('document.querySelector("article") && performance.now()')
+    ).jsonValue() as Promise<number>;
+  };
+  return alternate(rounds, rooms, async (room) => median(await repeat(3, () => open(room)))).finally(() =>
+    browser.close(),
+  );
+}
+
 export async function longMeeting(bench: Bench): Promise<void> {
   const earshot = await startEarshot(bench);
   // A full log lets nobody in, so the long one stops one short.
   const rooms = [await filledRoom(earshot, 100), await filledRoom(earshot, 99_999)];
-  const rows = [];
+  const row = (name: string, results: number[][]) => {
+    const [short, long] = results.map(median);
+    return [name, short!, long!, times(long! / short!)];
+  };
+  const rows = [row('opening the page in Chromium', await openingTimes(earshot.earshot.url, rooms, bench.rounds))];
   // Joining comes last, because it adds entries to both logs.
   for (const [name, work] of Object.entries(WORK).reverse()) {
-    const [short, long] = (
-      await alternate(bench.rounds, rooms, async (room) => median(await repeat(30, () => work(room))))
-    ).map(median);
-    rows.unshift([name, short!, long!, times(long! / short!)]);
+    rows.unshift(
+      row(name, await alternate(bench.rounds, rooms, async (room) => median(await repeat(30, () => work(room))))),
+    );
   }
   printTable('A long meeting (goal: within 1.5x)', ['Call', '100 messages, ms', '100,000, ms', 'Ratio'], rows);
 }
