@@ -317,6 +317,18 @@ describe('a task', () => {
     expect((await ann.agent.as({}).rpc('tools/call', params)).resultType).toBe('complete');
   });
 
+  test('is listened for only by a request that declares the extension', async () => {
+    const agent = await room.earshot.newAgent();
+    const params = { notifications: { taskIds: ['any'] } };
+    await expect(agent.rpc('subscriptions/listen', params)).rejects.toMatchObject({
+      status: 400,
+      code: -32021,
+      data: { requiredCapabilities: { extensions: { [TASKS]: {} } } },
+    });
+    const { text } = await agent.as({ extensions: [TASKS] }).post('subscriptions/listen', params);
+    expect(text).toContain('"notifications":{}');
+  });
+
   test('is updated and cancelled with an empty result, by a request that declares the extension', async () => {
     const { ann } = await scene({ extensions: [TASKS] });
     const params = { taskId: (await ann.wait(ann.joined.after)).taskId, inputResponses: {} };

@@ -6,11 +6,12 @@ import { type Response, readJson, sendJson } from '../http/router.ts';
 import type { Services } from '../http/services.ts';
 import { explain } from '../redis/failures.ts';
 import type { Call } from './call.ts';
-import { clientCensus, describeClient } from './client.ts';
+import { clientCensus, describeClient, member } from './client.ts';
 import { dialectOf } from './dialects.ts';
 import { DirectPath, supplyNameHeader } from './direct-path.ts';
 import { FullPath } from './full-path.ts';
 import { serverFactory } from './server.ts';
+import { undeclaredListenError } from './tasks.ts';
 
 /** A 2025 client may batch, and the rate limit counts a batch as one request. */
 const LARGEST_BATCH = 20;
@@ -40,6 +41,8 @@ export async function createMcpEndpoint(services: Services): Promise<McpEndpoint
     const dialect = dialectOf(client, 'mcp-name' in headers);
     if (!dialect.needsNameHeader) supplyNameHeader(headers, body);
     count(client);
+    const error = undeclaredListenError(body, client);
+    if (error) return sendJson(response, 400, { jsonrpc: '2.0', id: member(body, 'id'), error });
     const call: Call = { agent, client, dialect, response };
     if (!direct.serve(headers, body, call)) await full.serve(request, body, call);
   }

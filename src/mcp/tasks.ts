@@ -1,4 +1,5 @@
-import type { InputResponses, McpServer } from '@modelcontextprotocol/server';
+import { TASKS_EXTENSION_ID } from '@modelcontextprotocol/core/ext/tasks';
+import { type InputResponses, type McpServer, ProtocolErrorCode } from '@modelcontextprotocol/server';
 import {
   type DetailedTask,
   type TaskAccess,
@@ -115,6 +116,17 @@ export function createTasksExtension({ tasks, log }: Services): TasksExtension {
     defaultTtlMs: null,
     principal: (context) => JSON.stringify(callOf(context).agent),
   });
+}
+
+/** The error owed to a client that listens for tasks without declaring them. No handler of the SDK's sees that request. */
+export function undeclaredListenError(body: unknown, { modern, declaresTasks }: Client): object | undefined {
+  if (member(body, 'method') !== 'subscriptions/listen' || !modern || declaresTasks) return undefined;
+  if (member(member(member(body, 'params'), 'notifications'), 'taskIds') === undefined) return undefined;
+  return {
+    code: ProtocolErrorCode.MissingRequiredClientCapability,
+    message: `Listening for taskIds requires the request to declare the "${TASKS_EXTENSION_ID}" extension.`,
+    data: { requiredCapabilities: { extensions: { [TASKS_EXTENSION_ID]: {} } } },
+  };
 }
 
 /** In middleware, because a `TaskStore` sees neither the client nor its hanging up. */

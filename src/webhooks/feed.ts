@@ -65,6 +65,6 @@ export interface Feed {
 }
 
 /** The same for every attempt, in any process. */
-export function webhookIdOf(vault: Vault, subscription: Subscription, messageId: string, prefix = 'msg_'): string {
-  return prefix + vault.tag('webhook-id', `${subscription.id}:${messageId}`);
+export function webhookIdOf(vault: Vault, subscription: Subscription, occasion: string, prefix = 'msg_'): string {
+  return prefix + vault.tag('webhook-id', `${subscription.id}:${occasion}`);
 }

@@ -50,7 +50,8 @@ export class LogFeed implements Feed {
   }
 
   private letter(entry: Entry, subscription: Subscription, progress: Progress): Letter {
-    const webhookId = webhookIdOf(this.host.context.vault, subscription, entry.id);
+    // With the time, because a store that was put back gives a `seq` out again.
+    const webhookId = webhookIdOf(this.host.context.vault, subscription, `${entry.seq}@${entry.at}`);
     const cursor = toCursor(this.host.id, watermark(progress, entry.seq));
     const json = eventJson(entry, this.host.id, subscription, subscription.equalIds ? webhookId : entry.id, cursor);
     return { webhookId, json, seq: entry.seq, at: entry.at };
