@@ -51,6 +51,17 @@ test.each<[string, string, (subscriber: Subscriber) => unknown]>([
   expect(check(tampered).violations.map((violation) => violation.rule)).toContain(rule);
 });
 
+test('the checker notices a repeat that no fault explains', () => {
+  const [subscriber] = history.subscribers;
+  const arrival = { ...subscriber.arrivals[0], signedAt: subscriber.arrivals[0].at };
+  const { violations } = check({
+    ...history,
+    rounds: [],
+    subscribers: [{ ...subscriber, arrivals: [arrival, arrival] }],
+  });
+  expect(violations.map(({ rule }) => rule)).toContain('repeat');
+});
+
 test.each(Object.keys(MUTANTS) as Mutant[])('the %s can still be taken out of a copy of the build', (mutant) => {
   expect(() => copyBuild(`${folder}/${mutant}`, mutant)).not.toThrow();
 });

@@ -15,6 +15,8 @@ export interface Verdict {
 const RESUME_WITHIN_MS = 15_000;
 /** Cursors are saved twice a second. This allows for a busy machine. */
 const UNSAVED_MS = 3000;
+/** An attempt times out after 5 s, so the answer to one that took this long to arrive may never have been read. */
+const TOO_SLOW_MS = 4500;
 
 export function check(history: History): Verdict {
   const verdict: Verdict = { violations: [], deliveries: 0, repeats: 0, waitsMs: history.rounds.map(() => 0) };
@@ -82,7 +84,7 @@ class Audit {
     this.verdict.repeats++;
     const excuses = ({ mayRepeat, struckAt, caughtUpAt }: Round): boolean =>
       mayRepeat && first.endedAt >= struckAt - UNSAVED_MS && first.at <= caughtUpAt;
-    if (!this.history.rounds.some(excuses))
+    if (first.at - first.signedAt < TOO_SLOW_MS && !this.history.rounds.some(excuses))
       this.violation('repeat', `${seq}, taken at ${first.at}, came again at ${at} with no fault to explain it`);
   }
 

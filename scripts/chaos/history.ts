@@ -29,6 +29,8 @@ export interface Subscriber {
 }
 
 export interface Arrival {
+  /** Its `webhook-timestamp`: the second in which the attempt began. */
+  signedAt: number;
   at: number;
   /** When its answer ended or was cut. Until then the sender has recorded nothing. */
   endedAt: number;
