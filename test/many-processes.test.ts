@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { keys } from '../src/redis/keys.ts';
 import { TASKS, textsOf } from './support/agent.ts';
 import { Fleet, meetingsHeld, readiness } from './support/fleet.ts';
 import { inParallel, range, until } from './support/until.ts';
@@ -111,6 +112,31 @@ describe.each([
   });
 
   if (!cluster) return;
+  test("while a meeting's slot moves to another node its sends are refused whole, and nothing is lost", async () => {
+    const { meeting, hook } = await fleet.subscribed(here);
+    await meeting.say('before');
+    const stored = await Promise.all(fleet.nodes.map(({ client }) => client.keys(`*${meeting.id}*`)));
+    const home = stored.findIndex((found) => found.length > 0);
+    const [from, to] = [fleet.nodes[home], fleet.nodes[(home + 1) % 3]];
+    const slot = await from.client.cluster('KEYSLOT', stored[home][0]);
+    const [fromId, toId] = await Promise.all([from, to].map(({ client }) => client.cluster('MYID')));
+    await to.client.call('CLUSTER', 'SETSLOT', slot, 'IMPORTING', fromId);
+    await from.client.call('CLUSTER', 'SETSLOT', slot, 'MIGRATING', toId);
+    const move = (names) => from.client.call('MIGRATE', '127.0.0.1', to.port, '', 0, 10_000, 'KEYS', ...names);
+
+    for (const key of [keys.inMeeting(meeting.id, 'marks'), keys.meeting(meeting.id)]) {
+      await move([key]);
+      await expect(meeting.say('refused')).rejects.toThrow('503');
+    }
+    await move(await from.client.cluster('GETKEYSINSLOT', slot, 10_000));
+    for (const { client } of [to, from]) await client.call('CLUSTER', 'SETSLOT', slot, 'NODE', toId);
+
+    await until(() => meeting.say('after', { idempotencyKey: 'after' }));
+    await hook.hears('after');
+    expect([...new Set(hook.texts)]).toEqual(['before', 'after']);
+    expect(textsOf(await meeting.api('GET', '/messages'))).toEqual(['before', 'after']);
+  });
+
   test('after any one node is killed and comes back, all that was accepted arrives', async () => {
     const rooms = await inParallel(16, 4, () => fleet.subscribed(here));
     const say = ({ meeting }, text) => meeting.say(text, { idempotencyKey: text });

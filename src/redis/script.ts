@@ -30,13 +30,18 @@ export function loadScript<Reply>(redis: Connection, file: URL): Script<Reply> {
     .replace(/\bKEY\.(\w+)/g, (_, name) => keyExpression(name))
     .replace(/\bLIMIT\.(\w+)/g, (_, name) => LIMITS[name as keyof typeof LIMITS].toString());
   const command = file.pathname.split('/').slice(-3).join('/');
-  redis.defineCommand(command, { numberOfKeys: 1, lua });
+  redis.defineCommand(command, { numberOfKeys: redis.isCluster ? 2 : 1, lua });
   const run = (Reflect.get(redis, command) as Script<Reply>).bind(redis);
+  // While a slot moves, a script would find only some of its keys and fail halfway. A second key that never exists
+  // makes both nodes refuse it whole, with TRYAGAIN, until the move is over.
+  if (redis.isCluster) return (key, ...args) => run(key, absentKeyBeside(key), ...args);
   return (...args) => {
-    if (!redis.isCluster) writeAtEndOfTurn((redis as Redis).stream);
+    writeAtEndOfTurn((redis as Redis).stream);
     return run(...args);
   };
 }
+
+const absentKeyBeside = (key: string): string => (key.includes('{') ? `${key}:absent` : `${key}:absent:{${key}}`);
 
 /** The scripts of one turn of the event loop leave in one write, so Redis wakes and syncs its disk once for all. */
 function writeAtEndOfTurn(socket: Writable): void {
