@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
 import type { App } from '../app.ts';
 import { createLog, errorFields, type Log } from '../base/log.ts';
 import type { Settings } from '../base/settings.ts';
@@ -36,6 +37,8 @@ async function start(settings: Settings, log: Log): Promise<App> {
 }
 
 export async function serve(): Promise<void> {
+  // On a machine with memory to spare, V8 would let the heap grow to four times what is in use.
+  setFlagsFromString('--heap-growing-percent=70');
   const settings = readSettings();
   const log = await createLog(settings.logLevel);
   for (const name of straySettings(settings)) log.warn(`${name} is not a setting, and is ignored`);

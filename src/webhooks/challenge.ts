@@ -10,7 +10,7 @@ import { Quota } from '../redis/quota.ts';
 import type { Target } from './address-guard.ts';
 import { categoryOf, isSuccess } from './outcome.ts';
 import type { Answer, Sender } from './sender.ts';
-import { signedPost, signerFor } from './signing.ts';
+import { signedPost } from './signing.ts';
 import type { FailureCategory } from './types.ts';
 
 export interface Applicant {
@@ -60,7 +60,7 @@ export class Challenger {
     await this.failures.check(answerable);
     const challenge = randomId(32);
     const json = JSON.stringify({ type: 'verification', challenge });
-    const request = signedPost(subscriptionId, `msg_verification_${randomId(26)}`, json, signerFor(secret));
+    const request = signedPost(subscriptionId, `msg_verification_${randomId(26)}`, json, secret);
     const reason = failureIn(await this.sender.send(target, { ...request, keepAnswer: true }), challenge);
     if (!reason) return;
     await this.failures.count(answerable);

@@ -11,7 +11,8 @@ import { RENEW_EVERY_MS, ShardLease } from './shard-lease.ts';
 import { ATTEMPT_TIMEOUT_MS } from './sockets.ts';
 
 const KEEP_IDLE_MS = 30 * MINUTE_MS;
-const MOST_IDLE_LANES = 120_000;
+/** A larger heap makes every delivery pay for collecting it. A meeting that was let go costs one job to take again. */
+const MOST_IDLE_LANES = 40_000;
 /** Past this many waiting jobs the workers are busy enough, and a sweep would only repeat them. */
 const MOST_WAITING_JOBS = 2000;
 const MOST_MOVED_AT_ONCE = 200;

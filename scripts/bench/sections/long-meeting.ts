@@ -37,9 +37,8 @@ async function openingTimes(url: string, rooms: FilledRoom[], rounds: number): P
   await page.request.post(`${url}/api/session`, { data: { key: MANAGER_KEY } });
   const open = async ({ id }: FilledRoom) => {
     await page.goto(`${url}/meetings/${id}`, { waitUntil: 'commit' });
-    return (
-      await page.waitForFunction('document.querySelector("article") && performance.now()')
-    ).jsonValue() as Promise<number>;
+    const shown = await page.waitForFunction(() => document.querySelector('article') && performance.now());
+    return (await shown.jsonValue()) as number;
   };
   return alternate(rounds, rooms, async (room) => median(await repeat(3, () => open(room)))).finally(() =>
     browser.close(),

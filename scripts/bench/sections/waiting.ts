@@ -83,6 +83,8 @@ export async function waiters(bench: Bench): Promise<void> {
     return { room, seats: await repeat(SEATS_EACH, room.seat) };
   });
   const idleCommands = async () => {
+    // A wait is counted as held a moment before its first look is done.
+    await sleep(1000);
     const before = await info('total_commands_processed');
     await sleep(IDLE_MS);
     return (await info('total_commands_processed')) - before;
