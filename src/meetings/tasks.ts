@@ -68,19 +68,11 @@ export class Tasks {
     const { id, createdAt } = task;
     const { quietSince, title } = snapshot;
     const asked = Object.values(questions);
+    const updatedAt = Math.max(createdAt, quietSince);
     // A knock never keeps a seat from hearing. During a budget pause there is no hurry: no agent may answer.
-    if (snapshot.ready ? asked.some(({ kind }) => kind === 'budget') : asked.length > 0) {
-      return {
-        id,
-        createdAt,
-        updatedAt: Math.max(createdAt, quietSince),
-        status: 'input_required',
-        quietSince,
-        title,
-        questions,
-      };
-    }
-    if (!snapshot.ready) return { id, createdAt, updatedAt: createdAt, status: 'working', quietSince };
+    if (snapshot.ready ? asked.some(({ kind }) => kind === 'budget') : asked.length > 0)
+      return { id, createdAt, updatedAt, status: 'input_required', quietSince, title, questions };
+    if (!snapshot.ready) return { id, createdAt, updatedAt, status: 'working', quietSince };
 
     const view = await this.waiting.answer(seatOf(id), { result: snapshot, rows }, task.voice);
     const answer = JSON.stringify({ ...view, messages: [] });
