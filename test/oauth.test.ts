@@ -1,99 +1,16 @@
-import { auth } from '@modelcontextprotocol/sdk/client/auth.js';
-import { Cluster } from 'ioredis';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { sha256 } from '../src/base/crypto.ts';
 import { keys } from '../src/redis/keys.ts';
 import { Agent } from './support/agent.ts';
-import { Earshot, MANAGER_KEY } from './support/earshot.ts';
-import { call } from './support/http.ts';
+import { MANAGER_KEY } from './support/earshot.ts';
 import { OAuthApp, Visitor } from './support/oauth.ts';
-import { startCluster, type TestRedis } from './support/redis.ts';
-import { inParallel, range, until } from './support/until.ts';
+import { useOAuthSite } from './support/oauth-site.ts';
+import { range, until } from './support/until.ts';
 
-// Two processes on a Redis Cluster, which refuses any step that spans slots.
-let nodes: TestRedis[];
-let redis: Cluster;
-let earshot: Earshot;
-let other: Earshot;
-
-beforeAll(async () => {
-  nodes = await startCluster();
-  redis = new Cluster([nodes[0].url]);
-  const env = { EARSHOT_REDIS_URL: nodes[0].url, EARSHOT_REDIS_CLUSTER: 'true', EARSHOT_LOG_LEVEL: 'debug' };
-  earshot = await Earshot.start(env);
-  other = await Earshot.start({ ...env, EARSHOT_PUBLIC_URL: earshot.url });
-});
-
-afterAll(async () => {
-  redis.disconnect();
-  await Promise.all([earshot?.stop(), other?.stop()]);
-  await Promise.all(nodes.map((node) => node.stop()));
-  expect(earshot.child.stderr + other.child.stderr).not.toContain('"level":"error"');
-});
-
-const forgetRegistrations = () => redis.del(keys.quota('registrations', sha256('127.0.0.1')));
-async function newApp(redirectUri?: string, more = {}) {
-  await forgetRegistrations();
-  return OAuthApp.register(earshot.url, redirectUri, more);
-}
-const statusWith = async (token: string, at = earshot) => (await new Agent(at.url, token).post('tools/list')).status;
-const grantsOf = async (key = MANAGER_KEY) => (await earshot.api('GET', '/api/grants', undefined, key)).grants;
+const site = useOAuthSite();
+const { newApp, statusWith, visit } = site;
+const grantsOf = async (key = MANAGER_KEY) => (await site.earshot.api('GET', '/api/grants', undefined, key)).grants;
 const refusal = (error: string) => ({ status: 400, body: { error } });
-const visit = (url: string) => new Visitor(earshot.url).visit(url);
-
-describe('discovery', () => {
-  test.each(['127.0.0.1', 'localhost'])('a 401 at %s leads to the metadata, and on to a token', async (name) => {
-    const base = earshot.url.replace('127.0.0.1', name);
-    const get = (url: string, method = 'GET') =>
-      call(method, url.replace(name, '127.0.0.1'), undefined, { host: new URL(url).host });
-    const { status, headers } = await get(`${base}/mcp`, 'POST');
-    const metadataUrl = `${base}/.well-known/oauth-protected-resource/mcp`;
-    expect([status, headers['www-authenticate']]).toEqual([
-      401,
-      `Bearer resource_metadata="${metadataUrl}", scope="meetings"`,
-    ]);
-    const { resource, authorization_servers } = (await get(metadataUrl)).body;
-    expect([resource, authorization_servers]).toEqual([`${base}/mcp`, [earshot.url]]);
-    expect(await statusWith((await (await newApp()).tokens({ resource })).access_token)).toBe(200);
-  });
-
-  test('@modelcontextprotocol/sdk 1.x finds its way to a token, and refreshes it', async () => {
-    let [client, tokens, verifier, startUrl] = [] as any[];
-    const redirectUrl = 'http://localhost:50123/back';
-    const visitor = await new Visitor(earshot.url).signIn();
-    const provider = {
-      redirectUrl,
-      clientMetadata: { redirect_uris: [redirectUrl] },
-      clientInformation: () => client,
-      saveClientInformation: (value) => (client = value),
-      tokens: () => tokens,
-      saveTokens: (value) => (tokens = value),
-      codeVerifier: () => verifier,
-      saveCodeVerifier: (value) => (verifier = value),
-      redirectToAuthorization: (url) => (startUrl = url.href),
-    };
-    const serverUrl = `${earshot.url}/mcp`;
-    await auth(provider, { serverUrl });
-    const { sentTo } = await visitor.visit((await visitor.visit(startUrl)).url, { answer: 'allow' });
-    await auth(provider, { serverUrl, authorizationCode: sentTo.searchParams.get('code') });
-    const first = tokens.access_token;
-    await auth(provider, { serverUrl });
-    expect(tokens.access_token).not.toBe(first);
-    expect(await statusWith(tokens.access_token)).toBe(200);
-  });
-
-  test('the server offers what hosted apps look for, and says when a token is bad', async () => {
-    expect(await earshot.api('GET', '/.well-known/oauth-authorization-server')).toMatchObject({
-      issuer: earshot.url,
-      code_challenge_methods_supported: ['S256'],
-      token_endpoint_auth_methods_supported: ['none'],
-      authorization_response_iss_parameter_supported: true,
-      client_id_metadata_document_supported: true,
-    });
-    const { headers } = await new Agent(earshot.url, 'nonsense').post('tools/list');
-    expect(headers['www-authenticate']).toMatch(/^Bearer error="invalid_token", resource_metadata=/);
-  });
-});
 
 describe('authorizing', () => {
   test.each([
@@ -114,7 +31,7 @@ describe('authorizing', () => {
     ['cursor://anysphere.cursor-mcp/oauth/callback', undefined, 'The program that opens cursor: links'],
     ['https://chat.example@app.example/back', undefined, '<strong>app.example</strong><code>https://app.example/back'],
   ])('%s is a redirect, and is named', async (registered, used = registered, named) => {
-    const app = new OAuthApp(earshot.url, (await newApp(registered)).id, used);
+    const app = new OAuthApp(site.earshot.url, (await newApp(registered)).id, used);
     expect((await visit(app.authorizationUrl())).text).toContain(named);
     expect(await statusWith((await app.tokens()).access_token)).toBe(200);
   });
@@ -139,18 +56,18 @@ describe('authorizing', () => {
   ])('%o is refused as %s', async (request, error) => {
     const { sentTo } = await visit((await newApp()).authorizationUrl(request));
     const answer = new URLSearchParams(sentTo.search || sentTo.hash.slice(1));
-    expect(Object.fromEntries(answer)).toMatchObject({ error, iss: earshot.url, state: 'the state' });
+    expect(Object.fromEntries(answer)).toMatchObject({ error, iss: site.earshot.url, state: 'the state' });
   });
 
   test('consent takes a manager, the browser that began, and the exact Origin, and is asked every time', async () => {
     const app = await newApp();
-    const visitor = new Visitor(earshot.url);
+    const visitor = new Visitor(site.earshot.url);
     const { url, headers } = await visitor.visit(app.authorizationUrl());
     expect(headers['content-security-policy']).toContain("frame-ancestors 'none'");
     const allow = (key?: string, more = {}, by = visitor) => by.visit(url, { answer: 'allow', key }, more);
     expect((await allow()).status).toBe(401);
-    expect((await allow((await earshot.newAgent()).key)).status).toBe(401);
-    expect((await allow(MANAGER_KEY, {}, new Visitor(earshot.url))).text).toContain('another browser');
+    expect((await allow((await site.earshot.newAgent()).key)).status).toBe(401);
+    expect((await allow(MANAGER_KEY, {}, new Visitor(site.earshot.url))).text).toContain('another browser');
     await visitor.signIn();
     for (const origin of ['https://app.example', 'null', undefined])
       expect((await allow(undefined, { origin })).status).toBe(403);
@@ -166,14 +83,14 @@ describe('authorizing', () => {
   });
 
   test('skipping the consent page gives no code', async () => {
-    const visitor = await new Visitor(earshot.url).signIn();
+    const visitor = await new Visitor(site.earshot.url).signIn();
     const { url } = await visitor.visit((await newApp()).authorizationUrl());
     const skipped = await visitor.visit(url.replace('consent', 'authorize'));
     expect(skipped).toMatchObject({ sentTo: undefined, url: expect.stringContaining('/oauth/consent/') });
   });
 
   test('wrong keys on the consent page are limited', async () => {
-    const visitor = new Visitor(earshot.url);
+    const visitor = new Visitor(site.earshot.url);
     const { url } = await visitor.visit((await newApp()).authorizationUrl());
     for (const _ of range(10)) await visitor.visit(url, { answer: 'allow', key: 'wrong' });
     expect((await visitor.visit(url, { answer: 'allow', key: 'wrong' })).status).toBe(429);
@@ -208,7 +125,7 @@ describe('tokens', () => {
 
   test('of refreshes that race across processes one wins, and keeps the grant', async () => {
     const app = await newApp();
-    const apps = [app, new OAuthApp(other.url, app.id, app.redirectUri)];
+    const apps = [app, new OAuthApp(site.other.url, app.id, app.redirectUri)];
     await apps[1]!.refresh('loads the provider');
     const { refresh_token } = await app.tokens();
     const answers = await Promise.all(range(6).map((index) => apps[index % 2]!.refresh(refresh_token)));
@@ -221,7 +138,7 @@ describe('tokens', () => {
     const first = await app.tokens();
     const grant = (await grantsOf()).at(-1);
     let { body: latest } = await app.refresh(first.refresh_token);
-    if (when === 'later') await redis.hincrby(keys.grant(grant.id), 'presentedAt', -10_000);
+    if (when === 'later') await site.redis.hincrby(keys.grant(grant.id), 'presentedAt', -10_000);
     else latest = (await app.refresh(latest.refresh_token)).body;
     expect(await statusWith(latest.access_token)).toBe(200);
     expect(await app.refresh(first.refresh_token)).toMatchObject(refusal('invalid_grant'));
@@ -243,17 +160,17 @@ describe('tokens', () => {
     const app = await newApp();
     const { access_token, refresh_token } = await app.tokens();
     expect([await statusWith(refresh_token), await statusWith(await app.code())]).toEqual([401, 401]);
-    expect((await earshot.request('GET', '/api/meetings', undefined, access_token)).status).toBe(403);
-    expect((await earshot.request('GET', '/seat/read', undefined, access_token)).status).toBe(401);
+    expect((await site.earshot.request('GET', '/api/meetings', undefined, access_token)).status).toBe(403);
+    expect((await site.earshot.request('GET', '/seat/read', undefined, access_token)).status).toBe(401);
     expect(await app.refresh(access_token)).toMatchObject(refusal('invalid_grant'));
   });
 
   test('an access token expires, also from a cache', async () => {
     const { access_token } = await (await newApp()).tokens();
     const key = keys.token(sha256(access_token));
-    const bearer = JSON.parse((await redis.get(key))!);
+    const bearer = JSON.parse((await site.redis.get(key))!);
     bearer.access.expiresAt = Date.now() + 500;
-    await redis.set(key, JSON.stringify(bearer));
+    await site.redis.set(key, JSON.stringify(bearer));
     await until(async () => (await statusWith(access_token)) === 401, 10_000);
   });
 
@@ -277,9 +194,9 @@ describe('tokens', () => {
     const code = await app.code();
     const { body } = await app.redeem(code);
     await app.redeem(code);
-    const names = (await Promise.all(nodes.map(({ client }) => client.keys('*')))).flat();
-    const values = await Promise.all(names.map((name) => redis.get(name).catch(() => '')));
-    const kept = [...names, ...values, earshot.child.stderr, earshot.child.stdout].join();
+    const names = (await Promise.all(site.nodes.map(({ client }) => client.keys('*')))).flat();
+    const values = await Promise.all(names.map((name) => site.redis.get(name).catch(() => '')));
+    const kept = [...names, ...values, site.earshot.child.stderr, site.earshot.child.stdout].join();
     expect(kept).toContain(sha256(body.refresh_token));
     for (const secret of [code, body.access_token, body.refresh_token, app.verifier, MANAGER_KEY])
       expect(kept).not.toContain(secret);
@@ -287,84 +204,22 @@ describe('tokens', () => {
 });
 
 test("a grant is its user's alone, and revoking it ends its seat and stream in every process", async () => {
-  const { managerKey } = await earshot.api('POST', '/api/users', { name: 'Second' });
+  const { managerKey } = await site.earshot.api('POST', '/api/users', { name: 'Second' });
   const app = await newApp();
   // In a browser that has just allowed the app for someone else.
-  const visitor = new Visitor(earshot.url);
+  const visitor = new Visitor(site.earshot.url);
   await app.code({}, MANAGER_KEY, visitor);
   const code = await app.code({}, managerKey, visitor);
   expect(await grantsOf(managerKey)).toEqual([]);
   const { access_token } = (await app.redeem(code)).body;
   const [grant] = await grantsOf(managerKey);
-  expect((await earshot.request('DELETE', `/api/grants/${grant.id}`)).status).toBe(404);
+  expect((await site.earshot.request('DELETE', `/api/grants/${grant.id}`)).status).toBe(404);
 
-  const meeting = await earshot.newMeeting();
-  const stream = await (await new Agent(other.url, access_token).join(meeting.link, 'App')).stream();
-  await earshot.api('DELETE', `/api/grants/${grant.id}`, undefined, managerKey);
+  const meeting = await site.earshot.newMeeting();
+  const stream = await (await new Agent(site.other.url, access_token).join(meeting.link, 'App')).stream();
+  await site.earshot.api('DELETE', `/api/grants/${grant.id}`, undefined, managerKey);
   await stream.ended;
   expect(stream.of('terminated')).toHaveLength(1);
-  expect(await statusWith(access_token, other)).toBe(401);
+  expect(await statusWith(access_token, site.other)).toBe(401);
   expect((await meeting.api('GET')).seats).toMatchObject([{ name: 'App', status: 'left' }]);
-});
-
-describe('registering', () => {
-  test('keeps a name and redirects, and gives no secret or other flow', async () => {
-    const app = await newApp(undefined, {
-      client_name: 'n'.repeat(500),
-      token_endpoint_auth_method: 'client_secret_post',
-      grant_types: ['authorization_code', 'client_credentials'],
-      scope: 'claudeai',
-      logo_uri: 'https://app.example/logo.png',
-    });
-    expect(app.metadata).toMatchObject({
-      client_name: 'n'.repeat(64),
-      token_endpoint_auth_method: 'none',
-      grant_types: ['authorization_code', 'refresh_token'],
-    });
-    expect(Object.keys(app.metadata).join()).not.toMatch(/secret|logo/);
-    expect((await app.tokens()).refresh_token).toBeTruthy();
-  });
-
-  test.each([
-    'http://app.example/back',
-    'javascript:alert(1)',
-    'https://app.example/#fragment',
-    'not a url',
-    `https://app.example/${'x'.repeat(4096)}`,
-  ])('refuses the redirect number %#', async (redirectUri) => {
-    await expect(newApp(redirectUri)).rejects.toThrow(/^400 .*redirect_uris/);
-  });
-
-  test.each(['{', '[]', '{}', '{"redirect_uris":7}', '{"redirect_uris":[null]}'])('refuses %s', async (body) => {
-    expect(await earshot.request('POST', '/oauth/register', body, null)).toMatchObject({
-      status: 400,
-      body: { error: expect.stringMatching(/^invalid_/) },
-    });
-  });
-
-  test('is limited, in a burst and whatever address is claimed', async () => {
-    await forgetRegistrations();
-    const register = (index: number) =>
-      earshot.request('POST', '/oauth/register', { redirect_uris: ['https://app.example/back'] }, null, {
-        'x-forwarded-for': `203.0.113.${index}`,
-      });
-    const answers = await inParallel(40, 40, register);
-    expect(answers.filter(({ status }) => status === 201)).toHaveLength(30);
-    expect(answers.find(({ status }) => status !== 201)).toMatchObject({
-      status: 429,
-      headers: { 'retry-after': '60' },
-      body: { error: 'temporarily_unavailable' },
-    });
-  });
-
-  test('past 1,000 the oldest apps give way, but not one that was allowed', async () => {
-    const [allowed, idle] = [await newApp(), await newApp()];
-    const { refresh_token } = await allowed.tokens();
-    const byAge = keys.pendingByAge('client');
-    await redis.zadd(byAge, ...range(1000).flatMap((index) => [Date.now(), keys.pending('client', `${index}`)]));
-    await newApp();
-    expect(await redis.zcard(byAge)).toBe(1000);
-    expect(await visit(idle.authorizationUrl())).toMatchObject({ status: 400, sentTo: undefined });
-    expect((await allowed.refresh(refresh_token)).status).toBe(200);
-  });
 });

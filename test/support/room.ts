@@ -2,9 +2,14 @@ import { afterAll, beforeAll, expect } from 'vitest';
 import { Earshot } from './earshot.ts';
 import { Receiver } from './receiver.ts';
 
+export interface Room {
+  earshot: Earshot;
+  receiver: Receiver;
+}
+
 /** One Earshot and one trusted receiver for a whole test file. Earshot must log no error meanwhile. */
 export function useRoom(env: Record<string, string | undefined> = {}) {
-  const room = {} as { earshot: Earshot; receiver: Receiver };
+  const room = {} as Room;
   beforeAll(async () => {
     room.receiver = await Receiver.start();
     room.earshot = await Earshot.start({ EARSHOT_TRUSTED_CALLBACK_ORIGINS: room.receiver.origin, ...env });

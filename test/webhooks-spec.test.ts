@@ -1,0 +1,139 @@
+import { createHmac } from 'node:crypto';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { RetrySchedule } from '../src/webhooks/outcome.ts';
+import { obey, parseProgress, quietUntil, settle } from '../src/webhooks/progress.ts';
+import { CHATGPT, SECRET } from './support/agent.ts';
+import { useRoom } from './support/room.ts';
+import { until } from './support/until.ts';
+
+// The requirements in SPEC-NOTES.md that no test of a feature holds already.
+const room = useRoom({ EARSHOT_RETRY_DELAYS_MS: '1100,50' });
+const HOUR_MS = 3_600_000;
+const withoutMeta = ({ _meta, ...result }) => result;
+
+async function scene(options = {}, earshot = room.earshot) {
+  const meeting = await earshot.newMeeting();
+  return { meeting, ann: await meeting.seat('Ann', options), hook: room.receiver.hook() };
+}
+
+describe('a webhook', () => {
+  test('is one subscription for each principal, URL, name and arguments', async () => {
+    const { meeting, ann, hook } = await scene();
+    const grants = [
+      await ann.subscribe(hook.url),
+      await ann.subscribe(hook.url, { only: 'all' }),
+      await ann.subscribe(hook.url, { name: 'meeting.participant' }),
+      await ann.subscribe(room.receiver.hook().url),
+    ];
+    const heir = await (await room.earshot.newAgent()).join(meeting.link, 'Ann', { seat: ann.id });
+    grants.push(await heir.subscribe(hook.url));
+    expect(new Set(grants.map(({ id }) => id)).size).toBe(grants.length);
+  });
+
+  test('is ended by its key and never by its id, with an empty result', async () => {
+    const { ann, hook } = await scene();
+    const { id, resultType } = await ann.subscribe(hook.url);
+    expect(resultType).toBe('complete');
+    await expect(ann.agent.rpc('events/unsubscribe', { name: 'meeting.message', id })).rejects.toMatchObject({
+      code: -32602,
+    });
+    await expect(ann.unsubscribe(hook.url, { id, only: 'all' })).rejects.toMatchObject({ code: -32023 });
+    expect(withoutMeta(await ann.unsubscribe(hook.url))).toEqual({ resultType: 'complete' });
+  });
+
+  test('shares an eventId between subscriptions, and no webhook-id', async () => {
+    const { meeting, ann, hook } = await scene();
+    for (const only of ['all', 'mentions']) await ann.subscribe(hook.url, { only });
+    await meeting.say('one');
+    const [first, second] = await hook.takes(2);
+    expect(first.body.eventId).toBe(second.body.eventId);
+    expect(first.headers['webhook-id']).not.toBe(second.headers['webhook-id']);
+  });
+
+  test('that is too early is sent again, with a new timestamp under the specified HMAC', async () => {
+    const { meeting, ann, hook } = await scene();
+    hook.respond = () => (hook.attempts.length === 1 ? 425 : 200);
+    const methods = new Set();
+    const note = ({ method }) => methods.add(method);
+    room.receiver.server.on('request', note);
+    onTestFinished(() => void room.receiver.server.off('request', note));
+    await ann.subscribe(hook.url);
+    await meeting.say('naïve 😀');
+    await hook.takes(1);
+    for (const { headers, raw } of [...hook.challenges, ...hook.attempts]) {
+      const hmac = createHmac('sha256', Buffer.from(SECRET.slice('whsec_'.length), 'base64'));
+      hmac.update(`${headers['webhook-id']}.${headers['webhook-timestamp']}.${raw}`);
+      expect(headers['webhook-signature']).toBe(`v1,${hmac.digest('base64')}`);
+    }
+    const [first, second] = hook.attempts.map(({ headers }) => Number(headers['webhook-timestamp']));
+    expect(second).toBeGreaterThan(first);
+    expect([...methods]).toEqual(['POST']);
+  });
+
+  test('has its cursor advance by refreshes while nothing is for it', async () => {
+    const { ann, hook } = await scene();
+    const first = await ann.subscribe(hook.url);
+    await ann.send('my own');
+    const { cursor } = await ann.poll(null);
+    expect(cursor).not.toBe(first.cursor);
+    await until(async () => (await ann.subscribe(hook.url, { cursor: first.cursor })).cursor === cursor);
+    expect(hook.attempts).toEqual([]);
+  });
+
+  test('with no replay ignores a cursor and maxAgeMs', async () => {
+    const { meeting, ann, hook } = await scene();
+    await meeting.say('old');
+    const grant = await ann.subscribe(hook.url, { name: 'meeting.unread', cursor: ann.joined.cursor, maxAgeMs: 0 });
+    expect(grant).toMatchObject({ cursor: null, truncated: false });
+  });
+
+  test('reports a failure by its category alone', async () => {
+    const { meeting, ann, hook } = await scene();
+    hook.respond = (_, response) => void response.writeHead(500, 'leak', { 'x-leak': 'leak' }).end('leak');
+    await ann.subscribe(hook.url);
+    await meeting.say('one');
+    const grant = await until(async () => {
+      const refreshed = await ann.subscribe(hook.url);
+      return refreshed.deliveryStatus.lastError && refreshed;
+    });
+    expect(grant.deliveryStatus.lastError).toBe('http_5xx');
+    expect(JSON.stringify(grant)).not.toContain('leak');
+  });
+
+  test.each(['down', 'refused'] as const)('that stays %s is probed for a day, and again on a refresh', (verdict) => {
+    const schedule = new RetrySchedule([1000, 5000, 30_000, 300_000]);
+    const progress = parseProgress('{"cursor":1}');
+    let [now, lastAttemptAt] = [0, 0];
+    while (quietUntil(progress, now) < Infinity && now < 48 * HOUR_MS) {
+      settle(progress, 2, { verdict }, schedule, now);
+      lastAttemptAt = now;
+      now = (progress.outage ?? progress.held[0]).retryAt;
+    }
+    expect(progress.suspendedAt).toBeLessThan(HOUR_MS / 4);
+    expect(lastAttemptAt / HOUR_MS).toBeCloseTo(24, 0);
+    obey(progress, [{ number: 1, action: 'refresh' }], now);
+    expect(quietUntil(progress, now)).toBeLessThanOrEqual(now);
+  });
+
+  test('in the draft gets no gap for what the manager skips', async () => {
+    const { meeting, ann, hook } = await scene(CHATGPT);
+    hook.respond = ({ text }) => (text === 'stuck' ? 503 : 200);
+    const { id } = await ann.subscribe(hook.url);
+    for (const text of ['stuck', 'next']) await meeting.say(text);
+    await until(async () => (await meeting.api('POST', `/subscriptions/${id}/skip`)).skipped.length > 0);
+    await hook.hears('next');
+    expect(hook.taken).toHaveLength(1);
+  });
+
+  test('has its address checked when it is sent, and not only when it was subscribed', async () => {
+    const { meeting, ann, hook } = await scene();
+    await ann.subscribe(hook.url);
+    await room.earshot.restart({ EARSHOT_TRUSTED_CALLBACK_ORIGINS: undefined });
+    await meeting.say('one');
+    const health = async () => (await meeting.api('GET', '/subscriptions')).subscriptions[0];
+    await until(async () => (await health()).lastError === 'connection_refused');
+    expect(hook.attempts).toEqual([]);
+    await room.earshot.restart({ EARSHOT_TRUSTED_CALLBACK_ORIGINS: room.receiver.origin });
+    await hook.hears('one');
+  });
+});
