@@ -58,6 +58,7 @@ describe("the manager's API", () => {
         .map((line) => line.replace(/\d\S+Z/, 'T')),
     ).toEqual(['# Plan', '### T · manager', '### T · agent: \\*\\*Ann\\*\\* · manager']);
     expect(text).toContain('> ````\n> ```\n');
+    for (const format of ['', '%20MD']) expect((await exported(format)).text).toBe(text);
     const lines = (await exported('jsonl')).text.trimEnd().split('\n');
     expect(lines.map((line) => JSON.parse(line))).toEqual((await meeting.api('GET', '/messages')).messages);
   });

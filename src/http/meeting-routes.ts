@@ -17,11 +17,13 @@ import type { Services } from './services.ts';
 
 const STATUS_AFTER = { pause: 'paused', resume: 'open', close: 'closed' } as const;
 const exportSchema = z.object({
-  format: z
-    .string()
-    .toLowerCase()
-    .pipe(z.enum(['markdown', 'md', 'jsonl']))
-    .optional(),
+  format: optional(
+    z
+      .string()
+      .trim()
+      .toLowerCase()
+      .pipe(z.enum(['markdown', 'md', 'jsonl'])),
+  ),
 });
 const deadLetterSchema = z.strictObject({ seq: optional(position) });
 
