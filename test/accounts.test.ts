@@ -12,14 +12,13 @@ import { inParallel, range, until } from './support/until.ts';
 const PUBLIC_URL = 'https://earshot.example';
 const room = useRoom({ EARSHOT_LOG_LEVEL: 'debug', EARSHOT_PUBLIC_URL: PUBLIC_URL });
 
-const newUser = () => room.earshot.api('POST', '/api/users', { name: 'Second' });
 const statusOf = async (...request: Parameters<Earshot['request']>) => (await room.earshot.request(...request)).status;
 const signIn = (proof: object, headers = {}) => room.earshot.request('POST', '/api/session', proof, null, headers);
 const cookieOf = async (key = MANAGER_KEY) => String((await signIn({ key })).headers['set-cookie']).split(';')[0]!;
 
 describe('users', () => {
   test('only the first user adds and lists them, and a list holds no key', async () => {
-    const { id, managerKey } = await newUser();
+    const { id, managerKey } = await room.earshot.newUser();
     expect(await statusOf('POST', '/api/users', { name: 'Third' }, managerKey)).toBe(403);
     expect(await statusOf('GET', '/api/users', undefined, managerKey)).toBe(403);
     const { users } = await room.earshot.api('GET', '/api/users');
@@ -28,7 +27,7 @@ describe('users', () => {
   });
 
   test("another user's meeting or key looks like none", async () => {
-    const { managerKey } = await newUser();
+    const { managerKey } = await room.earshot.newUser();
     const [meeting, agent] = [await room.earshot.newMeeting(), await room.earshot.newAgent()];
     expect(await statusOf('GET', `/api/meetings/${meeting.id}`, undefined, managerKey)).toBe(404);
     expect(await statusOf('DELETE', `/api/keys/${agent.keyId}`, undefined, managerKey)).toBe(404);
@@ -137,7 +136,7 @@ describe('other sites', () => {
 
 test('neither the log nor Redis holds a secret', async () => {
   const { earshot, receiver } = room;
-  const [user, cookie, meeting] = [await newUser(), await cookieOf(), await earshot.newMeeting()];
+  const [user, cookie, meeting] = [await room.earshot.newUser(), await cookieOf(), await earshot.newMeeting()];
   const ann = await meeting.seat('Ann');
   const code = meeting.link.split('/').at(-1);
   const guest = await earshot.api('POST', `${new URL(meeting.link).pathname}/join`, { name: 'Guest' });

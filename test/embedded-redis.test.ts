@@ -2,8 +2,9 @@ import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { RedisFolder } from '../src/redis/data-folder.ts';
+import { scratchFolder } from './support/command.ts';
 import { Earshot } from './support/earshot.ts';
-import { folderForTest, isAlive, refusalOf, serving, stopAfterTest } from './support/launch.ts';
+import { isAlive, refusalOf, serving, stopAfterTest } from './support/launch.ts';
 import { Child } from './support/processes.ts';
 import { DURABLE, redisBinary } from './support/redis.ts';
 import { range, until } from './support/until.ts';
@@ -84,8 +85,8 @@ it.each([
   ['odd characters', `a b%20?#'"$é`],
   ['a long path', 'a long folder name/'.repeat(20)],
 ])('works from a folder with %s, which a second Earshot is refused', async (_, name) => {
-  const folder = join(folderForTest(), name);
-  const temporary = join(folderForTest(), 'long'.repeat(30));
+  const folder = join(scratchFolder(), name);
+  const temporary = join(scratchFolder(), 'long'.repeat(30));
   mkdirSync(temporary);
   const { earshot, expectKept } = await start({ EARSHOT_DATA_DIR: folder, TMPDIR: temporary });
   expect(await refusalOf({ EARSHOT_DATA_DIR: folder })).toContain('Another Earshot is using');
@@ -95,13 +96,13 @@ it.each([
 });
 
 it('is not taken from an Earshot that is frozen', async () => {
-  const env = { EARSHOT_DATA_DIR: folderForTest() };
+  const env = { EARSHOT_DATA_DIR: scratchFolder() };
   (await serving(env)).child.process.kill('SIGSTOP');
   expect(await refusalOf(env)).toContain('Another Earshot is using');
 });
 
 it('goes to exactly one of two that reach for it at the same moment', async () => {
-  const path = folderForTest();
+  const path = scratchFolder();
   const folders = range(2).map(() => new RedisFolder(path));
   const locked = await Promise.all(folders.map((folder) => folder.tryLock()));
   for (const folder of folders) folder.release();

@@ -77,7 +77,7 @@ describe('joining', () => {
     const meeting = await room.earshot.newMeeting();
     const first = await meeting.seat('Ann');
     for (const index of range(30)) await meeting.say(`m${index}`);
-    const { managerKey } = await room.earshot.api('POST', '/api/users', { name: 'Stranger' });
+    const { managerKey } = await room.earshot.newUser();
     const stranger = await room.earshot.newAgent({}, managerKey);
     await expect(stranger.join(meeting.link, 'Ann', { seat: first.id })).rejects.toMatchObject({ code: 'not_found' });
     await expect(stranger.tool('meeting_read', { seat: first.id })).rejects.toMatchObject({ code: 'not_found' });

@@ -31,9 +31,6 @@ async function guestIn(meeting: Meeting) {
   return new Seat(new Agent(room.earshot.url, view.token), view);
 }
 
-const newUser = async (): Promise<{ id: string; managerKey: string }> =>
-  room.earshot.api('POST', '/api/users', { name: 'Another' });
-
 describe('sizes', () => {
   it('a body may be nested 64 levels deep', async () => {
     const { headers } = (await room.earshot.newAgent({ revision: '2025-06-18' })).shape('tools/list');
@@ -175,7 +172,7 @@ describe("a meeting's log", () => {
 });
 
 it('a user has 10,000 meetings, and deleting one makes room', async () => {
-  const { id, managerKey } = await newUser();
+  const { id, managerKey } = await room.earshot.newUser();
   const earlier = range(10_000 - 3).flatMap((index) => [Date.now(), `mtg_${index}`]);
   await room.earshot.withRedis((redis) => redis.zadd(keys.meetingsOf(id), ...earlier));
   const agent = await room.earshot.newAgent({}, managerKey);
@@ -236,7 +233,7 @@ describe('20 challenges a minute may fail', () => {
   const WORDS = '20 failed callback challenges a minute';
 
   it("for all of a user's agents together, not counting those that pass", async () => {
-    const [{ link }, { managerKey }] = [await room.earshot.newMeeting(), await newUser()];
+    const [{ link }, { managerKey }] = [await room.earshot.newMeeting(), await room.earshot.newUser()];
     const newSeat = async () => (await room.earshot.newAgent({}, managerKey)).join(link, 'Ada');
     const seats = await inParallel(3, 3, newSeat);
     const passing = room.receiver.hook();

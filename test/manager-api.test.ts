@@ -6,7 +6,7 @@ const room = useRoom();
 
 describe("the manager's API", () => {
   test('lists meetings newest first, a page at a time', async () => {
-    const { managerKey } = await room.earshot.api('POST', '/api/users', { name: 'Lister' });
+    const { managerKey } = await room.earshot.newUser();
     const api = (method, path, body?) => room.earshot.api(method, `/api/meetings${path}`, body, managerKey);
     for (const title of ['a', 'b', 'c']) await api('POST', '', { title });
     expect(await api('GET', '?limit=2')).toMatchObject({

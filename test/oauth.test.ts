@@ -204,7 +204,7 @@ describe('tokens', () => {
 });
 
 test("a grant is its user's alone, and revoking it ends its seat and stream in every process", async () => {
-  const { managerKey } = await site.earshot.api('POST', '/api/users', { name: 'Second' });
+  const { managerKey } = await site.earshot.newUser();
   const app = await newApp();
   // In a browser that has just allowed the app for someone else.
   const visitor = new Visitor(site.earshot.url);

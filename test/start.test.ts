@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import envPaths from 'env-paths';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { Agent } from './support/agent.ts';
+import { scratchFolder } from './support/command.ts';
 import { call } from './support/http.ts';
-import { folderForTest, isAlive, launch, refusalOf, serving } from './support/launch.ts';
+import { isAlive, launch, refusalOf, serving } from './support/launch.ts';
 import { freePort } from './support/processes.ts';
 import { DURABLE, redisBinary, TestRedis } from './support/redis.ts';
 import { until } from './support/until.ts';
@@ -21,7 +22,7 @@ async function outsideRedis(args: string[]) {
 
 describe('the first start', () => {
   it('shows a manager key and an agent key that work, once, and stores neither', async () => {
-    const env = { EARSHOT_DATA_DIR: folderForTest() };
+    const env = { EARSHOT_DATA_DIR: scratchFolder() };
     const first = await serving(env);
     const [, mcpUrl, agentKey] = /claude mcp add .* (\S+)\/mcp .*Bearer (\w+)"/.exec(first.child.stdout)!;
     const { id } = await new Agent(mcpUrl!, agentKey!).tool('meeting_create', { title: 'Plan' });
@@ -41,7 +42,7 @@ describe('the first start', () => {
 
   it('takes settings as people type them, and never shows a manager key that it was given', async () => {
     const key = 'a manager key with spaces, and long enough';
-    const home = folderForTest();
+    const home = scratchFolder();
     const { child, url } = await serving({
       HOME: home,
       EARSHOT_CACHE_DIR: envPaths('earshot', { suffix: '' }).cache,
@@ -61,13 +62,13 @@ describe('the first start', () => {
 
   it('names a taken port, and keeps its keys for the start that succeeds', async () => {
     const { port } = await outsideRedis([]);
-    const env = { EARSHOT_DATA_DIR: folderForTest() };
+    const env = { EARSHOT_DATA_DIR: scratchFolder() };
     expect(await refusalOf({ ...env, EARSHOT_PORT: String(port) })).toMatch(`Port ${port} on 127.0.0.1 is taken`);
     expect((await serving(env)).managerKey).toMatch(/^esm_/);
   });
 
   it('loses no key to a signal while it starts', async () => {
-    const env = { EARSHOT_DATA_DIR: folderForTest(), EARSHOT_PORT: String(await freePort()) };
+    const env = { EARSHOT_DATA_DIR: scratchFolder(), EARSHOT_PORT: String(await freePort()) };
     const interrupted = launch(env);
     await until(() => existsSync(join(env.EARSHOT_DATA_DIR, 'secret')));
     expect(await interrupted.stop('SIGINT')).toBe(0);
@@ -108,7 +109,7 @@ describe('a wrong setting', () => {
     const manual = readFileSync(new URL('../docs/install.md', import.meta.url), 'utf8');
     const documented = Object.fromEntries(manual.match(/(?<=^\| `)EARSHOT_\w+/gm)!.map((name) => [name, '']));
     const misspelt = { EARSHOT_REDIS_URI: 'redis://:hunter2@127.0.0.1', earshot_port: '1' };
-    const env = { EARSHOT_PORT: '0', EARSHOT_DATA_DIR: folderForTest(), EARSHOT_URL: 'http://127.0.0.1' };
+    const env = { EARSHOT_PORT: '0', EARSHOT_DATA_DIR: scratchFolder(), EARSHOT_URL: 'http://127.0.0.1' };
     const { child } = await serving({ ...documented, ...misspelt, ...env });
     await child.stop();
     expect(child.stderr.match(/\w+(?= is not a setting)/g)?.sort()).toEqual(Object.keys(misspelt));
@@ -116,7 +117,7 @@ describe('a wrong setting', () => {
   });
 
   it('is refused when the secret does not fit the store, and harms nothing', async () => {
-    const env = { EARSHOT_DATA_DIR: folderForTest() };
+    const env = { EARSHOT_DATA_DIR: scratchFolder() };
     await (await serving(env)).child.stop();
     const file = join(env.EARSHOT_DATA_DIR, 'secret');
     const secret = readFileSync(file, 'utf8');
@@ -158,7 +159,7 @@ describe('an outside Redis', () => {
   });
 
   it('serves processes that start together on one data folder, of which one shows the key', async () => {
-    const env = { EARSHOT_REDIS_URL: (await outsideRedis(DURABLE)).url, EARSHOT_DATA_DIR: folderForTest() };
+    const env = { EARSHOT_REDIS_URL: (await outsideRedis(DURABLE)).url, EARSHOT_DATA_DIR: scratchFolder() };
     const all = await Promise.all(['api', 'api', 'worker'].map((role) => serving({ ...env, EARSHOT_ROLE: role })));
     expect(all.filter(({ managerKey }) => managerKey)).toHaveLength(1);
     expect(readdirSync(env.EARSHOT_DATA_DIR)).toEqual(['secret']);
@@ -168,7 +169,7 @@ describe('an outside Redis', () => {
 describe('with no Redis on PATH', () => {
   /** A machine that has only these commands, as shell scripts. */
   function machineWith(commands: Record<string, string>) {
-    const home = folderForTest();
+    const home = scratchFolder();
     const env = { HOME: home, PATH: join(home, 'bin'), EARSHOT_CACHE_DIR: join(home, 'cache') };
     mkdirSync(env.PATH);
     for (const [name, script] of Object.entries(commands)) {

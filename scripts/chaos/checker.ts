@@ -1,9 +1,9 @@
 // Judges a history by the webhook promises alone. It shares no code with Earshot.
 import type { Accepted, Arrival, History, Round, Subscriber } from './history.ts';
 
-export type Rule = 'lost' | 'forged' | 'cursor' | 'order' | 'repeat' | 'two-senders' | 'late' | 'leftover' | 'incident';
+type Rule = 'lost' | 'forged' | 'cursor' | 'order' | 'repeat' | 'two-senders' | 'late' | 'leftover' | 'incident';
 
-export interface Verdict {
+interface Verdict {
   violations: { rule: Rule; detail: string }[];
   /** Events that a subscriber took, each counted once. */
   deliveries: number;

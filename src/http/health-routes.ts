@@ -5,7 +5,7 @@ import { bearerTokenOf } from './gate.ts';
 import { type Router, send, sendJson } from './router.ts';
 import type { Services } from './services.ts';
 
-export interface Health {
+interface Health {
   /** What keeps the process from being ready, if anything. */
   findObstacle(): Promise<string | undefined>;
   updateGauges(): void;

@@ -16,7 +16,7 @@ export interface Dialect {
 }
 
 /** Every difference between the final Events specification and the draft that ChatGPT speaks. */
-export const DIALECTS = {
+const DIALECTS = {
   final: {
     codes: {
       NotFound: -32023,

@@ -36,7 +36,7 @@ interface Definition<Schema extends z.ZodObject> {
   run(args: z.output<Schema>, call: Call, context: ServerContext): Promise<object>;
 }
 
-export interface Tools {
+interface Tools {
   listed: Tool[];
   call(name: string, args: unknown, context: ServerContext): Promise<CallToolResult>;
 }

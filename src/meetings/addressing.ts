@@ -1,7 +1,7 @@
 import { LIMITS } from '../base/limits.ts';
 import { nameKeys } from './names.ts';
 
-export interface Addressee {
+interface Addressee {
   name: string;
   /** Absent for `manager` and `all`. */
   seat?: string;

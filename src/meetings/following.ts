@@ -14,13 +14,13 @@ export interface Replay {
   maxAgeMs?: number | null;
 }
 
-export interface Start {
+interface Start {
   /** `undefined` means from now. */
   position: number | undefined;
   truncated: boolean;
 }
 
-export interface Batch {
+interface Batch {
   entries: Entry[];
   position: number;
   hasMore: boolean;

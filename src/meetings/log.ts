@@ -6,7 +6,7 @@ import type { Scripts } from './scripts.ts';
 import type { MessagePage } from './types.ts';
 
 /** The first entries after `from`, in a log that ends at `head`. */
-export interface Stretch {
+interface Stretch {
   from: number;
   head: number;
   entries: Entry[];

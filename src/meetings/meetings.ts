@@ -6,7 +6,7 @@ import type { MeetingContext } from './context.ts';
 import { DEFAULT_BUDGET, type listSchema, type meetingChangesSchema, type newMeetingSchema } from './schemas.ts';
 import type { ListeningKind, MeetingDetail, MeetingStatus, MeetingSummary, SeatDetail, SeatStatus } from './types.ts';
 
-export type DoorAction = 'admit' | 'deny' | 'remove';
+type DoorAction = 'admit' | 'deny' | 'remove';
 
 interface StoredMeeting {
   id: string;

@@ -25,7 +25,7 @@ function comparable(text: string): string {
   return skeleton(foldCase(text)).toLowerCase().replace(SEPARATORS, '').replaceAll('l', '1').replaceAll('o', '0');
 }
 
-export type NameKeys = readonly [string, string];
+type NameKeys = readonly [string, string];
 
 const cache = new LRUCache<string, NameKeys>({
   max: 5000,

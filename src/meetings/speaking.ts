@@ -7,7 +7,7 @@ import type { Speech } from './schemas.ts';
 import { asList, type Reply } from './scripts.ts';
 import type { Agent } from './types.ts';
 
-export interface SendResult {
+interface SendResult {
   id: string;
   unread: number;
   notListening: string[];

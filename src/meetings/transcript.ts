@@ -8,7 +8,7 @@ import type { MeetingDetail, Message, MessagePage } from './types.ts';
 import { deadlineIn } from './waiting.ts';
 import type { Release, Watch } from './wakeups.ts';
 
-export type ExportFormat = 'markdown' | 'jsonl';
+type ExportFormat = 'markdown' | 'jsonl';
 
 const PAGE_CHARS = 256_000;
 const EARLIER_MESSAGES = 100;

@@ -1,7 +1,7 @@
 import { ID_ALPHABET, shardCharOf } from '../base/ids.ts';
 
 export const FORMAT_VERSION = 1;
-export const SHARD_COUNT = 16;
+const SHARD_COUNT = 16;
 export const SHARDS: readonly number[] = Array.from({ length: SHARD_COUNT }, (_, shard) => shard);
 
 const ROOT = `earshot:${FORMAT_VERSION}`;

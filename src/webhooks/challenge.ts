@@ -13,7 +13,7 @@ import type { Answer, Sender } from './sender.ts';
 import { signedPost } from './signing.ts';
 import type { FailureCategory } from './types.ts';
 
-export interface Applicant {
+interface Applicant {
   principal: string;
   /** Whose failures are counted: the user, or for a guest the meeting. */
   answerable: string;

@@ -11,7 +11,7 @@ import {
 import { redisTrouble } from '../redis/failures.ts';
 import { keys } from '../redis/keys.ts';
 
-export interface JobHandlers {
+interface JobHandlers {
   wake(meetingId: string): Promise<void>;
   sweep(): Promise<void>;
 }

@@ -14,19 +14,19 @@ import { checkSecret } from './signing.ts';
 import type { DeliveryStatus, Wire } from './types.ts';
 
 /** With the principal, what identifies a subscription. */
-export interface SubscriptionKey {
+interface SubscriptionKey {
   interest: Interest;
   arguments: object;
   url: string;
 }
 
-export interface SubscribeRequest extends SubscriptionKey, Replay {
+interface SubscribeRequest extends SubscriptionKey, Replay {
   secret: string;
   ttlMs?: number | null;
   wire: Wire;
 }
 
-export interface Grant {
+interface Grant {
   id: string;
   refreshBefore: string | null;
   cursor: string | null;

@@ -9,7 +9,7 @@ type Answer = { say: string } | { tool: string; args: object };
 type StreamEvent = { type: string; [field: string]: unknown };
 
 /** One vendor's model API, as much of it as its client needs. */
-export interface ModelApi {
+interface ModelApi {
   path: string;
   /** What the client has added to the conversation since the model last spoke. */
   newsIn(request: any): unknown[];

@@ -4,7 +4,7 @@ import { call } from './http.ts';
 export const EVENTS = 'io.modelcontextprotocol/events';
 export const TASKS = 'io.modelcontextprotocol/tasks';
 
-export interface AgentOptions {
+interface AgentOptions {
   name?: string;
   userAgent?: string;
   /** A 2025 revision to speak in place of 2026-07-28. */

@@ -1,8 +1,6 @@
 import { expect, onTestFinished } from 'vitest';
-import { runCli } from './earshot.ts';
+import { type Env, runCli } from './earshot.ts';
 import { newFolder, removeFolder } from './processes.ts';
-
-type Env = Parameters<typeof runCli>[1];
 
 /** Starts the built command, and stops it with the test. */
 export function start(args: string[], env?: Env) {

@@ -11,7 +11,7 @@ import { until } from './until.ts';
 export const CLI = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 export const MANAGER_KEY = 'a-manager-key-that-is-only-for-tests';
 
-type Env = Record<string, string | undefined>;
+export type Env = Record<string, string | undefined>;
 
 /** Runs the built `earshot` command, with none of the caller's own Earshot settings. */
 export function runCli(args: string[], env: Env = {}) {
@@ -70,6 +70,10 @@ export class Earshot {
     const answer = await this.request(method, path, body, token);
     if (answer.status >= 300) throw new Error(`${method} ${path}: ${answer.status} ${answer.text}`);
     return answer.body;
+  }
+
+  newUser(name = 'Second'): Promise<{ id: string; managerKey: string }> {
+    return this.api('POST', '/api/users', { name });
   }
 
   async newAgent(options: ConstructorParameters<typeof Agent>[2] = {}, managerKey = MANAGER_KEY) {

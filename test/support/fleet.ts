@@ -1,9 +1,7 @@
-import { Earshot, type Meeting } from './earshot.ts';
+import { Earshot, type Env, type Meeting } from './earshot.ts';
 import { Receiver, type Respond } from './receiver.ts';
 import { startCluster, TestRedis } from './redis.ts';
 import { until } from './until.ts';
-
-type Env = Record<string, string | undefined>;
 
 /** Earshot processes that share an outside Redis, and a receiver that they trust. */
 export class Fleet {

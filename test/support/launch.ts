@@ -1,16 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import { expect, onTestFinished } from 'vitest';
-import { runCli } from './earshot.ts';
-import { type Child, newFolder, removeFolder } from './processes.ts';
+import { scratchFolder } from './command.ts';
+import { type Env, runCli } from './earshot.ts';
+import type { Child } from './processes.ts';
 import { until } from './until.ts';
-
-type Env = Record<string, string | undefined>;
-
-export function folderForTest() {
-  const folder = newFolder();
-  onTestFinished(() => removeFolder(folder));
-  return folder;
-}
 
 export function stopAfterTest(child: Child) {
   onTestFinished(async () => void (await child.stop()));
@@ -19,7 +12,7 @@ export function stopAfterTest(child: Child) {
 
 /** `earshot` as a new user has it, with no key or secret given. It ends with the test. */
 export const launch = (env: Env) =>
-  stopAfterTest(runCli([], { EARSHOT_PORT: '0', EARSHOT_DATA_DIR: folderForTest(), ...env }));
+  stopAfterTest(runCli([], { EARSHOT_PORT: '0', EARSHOT_DATA_DIR: scratchFolder(), ...env }));
 
 /** Waits for the greeting, and returns what it says. */
 export async function greetingOf(child: Child, timeoutMs = 50_000) {

@@ -40,7 +40,7 @@ export const verifies = ({ raw, headers }: Delivery, secret = SECRET) => {
 };
 
 /** One callback URL, with all that was sent to it. */
-export class Hook {
+class Hook {
   readonly challenges: Delivery[] = [];
   readonly attempts: Delivery[] = [];
   onChallenge: Respond = ({ body }, response) => void response.end(JSON.stringify({ challenge: body.challenge }));

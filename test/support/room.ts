@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect } from 'vitest';
-import { Earshot } from './earshot.ts';
+import { Earshot, type Env } from './earshot.ts';
 import { Receiver } from './receiver.ts';
 
 export interface Room {
@@ -8,7 +8,7 @@ export interface Room {
 }
 
 /** One Earshot and one trusted receiver for a whole test file. Earshot must log no error meanwhile. */
-export function useRoom(env: Record<string, string | undefined> = {}) {
+export function useRoom(env: Env = {}) {
   const room = {} as Room;
   beforeAll(async () => {
     room.receiver = await Receiver.start();

@@ -4,7 +4,7 @@ import type { Room } from './room.ts';
 /** A seat of a user of its own, whose failed challenges count against nobody else. */
 export async function newSubscriber(room: Room, options = {}) {
   const meeting = await room.earshot.newMeeting();
-  const { managerKey } = await room.earshot.api('POST', '/api/users', { name: 'Subscriber' });
+  const { managerKey } = await room.earshot.newUser();
   const agent = await room.earshot.newAgent(options, managerKey);
   const seat = await agent.join(meeting.link, 'Ann');
   const listed = async () => (await meeting.api('GET', '/subscriptions')).subscriptions;

@@ -8,7 +8,7 @@ import { tell } from '../terminal.ts';
 /** A shell's statuses for a command that it cannot run or find. Waiting mends neither. */
 const CANNOT_RUN = [126, 127];
 
-export interface Exec {
+interface Exec {
   command: string;
   retries: number;
   /** Added to the environment. Never anything that a participant wrote. */

@@ -19,7 +19,7 @@ export interface MessageData {
 }
 
 /** One line of output. */
-export type Heard = Message & Omit<MessageData, 'message'> & { cursor: string };
+type Heard = Message & Omit<MessageData, 'message'> & { cursor: string };
 
 const DOOR_CHECK_MS = 1000;
 const LARGEST_BATCH = 100;

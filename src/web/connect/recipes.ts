@@ -1,11 +1,11 @@
 // The same recipes as in docs/connect.md, with the address and the key filled in.
 
-export interface Step {
+interface Step {
   say: string;
   paste?: { label: string; text: string };
 }
 
-export interface Setting {
+interface Setting {
   /** The MCP address as this browser reaches it, which an agent beside it can too. */
   url: string;
   publicUrl: string;

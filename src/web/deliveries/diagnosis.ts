@@ -4,7 +4,7 @@ import type { FailureCategory, ListeningKind, MeetingDetail, SeatDetail, Subscri
 export type Tone = 'good' | 'warn' | 'bad' | 'neutral';
 
 /** The answer to "why didn't my agent wake up?". */
-export interface Diagnosis {
+interface Diagnosis {
   tone: Tone;
   verdict: string;
   explanation: string;
@@ -12,7 +12,7 @@ export interface Diagnosis {
   remedy?: string;
 }
 
-export const FAILURES: Record<FailureCategory, string> = {
+const FAILURES: Record<FailureCategory, string> = {
   connection_refused: 'can’t be reached',
   timeout: 'doesn’t answer in time',
   tls_error: 'has a TLS certificate or handshake that fails',

@@ -1,6 +1,6 @@
 const OFFERED = 8;
 
-export interface Completion {
+interface Completion {
   /** Where the `@` is. */
   start: number;
   names: string[];

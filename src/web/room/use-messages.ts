@@ -17,7 +17,7 @@ interface Stretch {
   news?: Message;
 }
 
-export interface Messages extends Partial<Stretch> {
+interface Messages extends Partial<Stretch> {
   loadEarlier(): Promise<void>;
 }
 

@@ -33,7 +33,7 @@ export function useWork(work: (signal: AbortSignal) => Promise<unknown>, inputs:
   }, inputs);
 }
 
-export interface Polled<Data> {
+interface Polled<Data> {
   /** The last good answer, which stays while later reads fail. */
   data?: Data;
   error?: ApiError;
