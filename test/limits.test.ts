@@ -2,6 +2,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { keys, shardOf } from '../src/redis/keys.ts';
 import { Agent, Seat } from './support/agent.ts';
 import { MANAGER_KEY, type Meeting } from './support/earshot.ts';
+import { newFleet } from './support/new-fleet.ts';
 import { useRoom } from './support/room.ts';
 import { inParallel, range, until } from './support/until.ts';
 
@@ -249,6 +250,21 @@ describe('20 challenges a minute may fail', () => {
 
     await seats[0]!.subscribe(passing.url);
     await (await (await room.earshot.newAgent()).join(link, 'Bob')).subscribe(room.receiver.hook().url);
+  });
+
+  it('however many race across processes, while as many that pass are never refused', async () => {
+    const fleet = await newFleet();
+    const processes = [await fleet.add('api'), await fleet.add('api')];
+    const { link } = await processes[0].newMeeting();
+    const seats = await inParallel(16, 4, async (index) => (await processes[index % 2].newAgent()).join(link, 'Ada'));
+    const refusing = range(60).map(() => Object.assign(fleet.receiver.hook(), { onChallenge: () => 403 }));
+    const fail = (index: number) => seats[index % 16].subscribe(refusing[index].url).catch(({ message }) => message);
+
+    for (const index of range(19)) expect(await fail(index)).toContain('refused the challenge');
+    await inParallel(16, 16, (index) => seats[index].subscribe(fleet.receiver.hook().url));
+    const refusals = await inParallel(41, 41, (index) => fail(19 + index));
+    expect(refusing.flatMap(({ challenges }) => challenges)).toHaveLength(20);
+    expect(refusals.filter((message) => message.includes(WORDS))).toHaveLength(40);
   });
 
   it("for all of a meeting's guests together, and not at its manager's cost", async () => {

@@ -6,7 +6,7 @@ import { Slots } from '../base/slots.ts';
 import { DAY_MS } from '../base/time.ts';
 import type { Connection } from '../redis/connection.ts';
 import { keys } from '../redis/keys.ts';
-import { Quota } from '../redis/quota.ts';
+import { FailureQuota } from '../redis/quota.ts';
 import type { Target } from './address-guard.ts';
 import { categoryOf, isSuccess } from './outcome.ts';
 import type { Answer, Sender } from './sender.ts';
@@ -36,7 +36,7 @@ const ADVICE: Record<FailureCategory, string> = {
 
 /** Makes a callback show that it wants events, once for each principal and URL. */
 export class Challenger {
-  private readonly failures: Quota;
+  private readonly failures: FailureQuota;
   private readonly perAnswerable = new Slots(CONCURRENT_CHALLENGES);
   private readonly perCallback = new Slots(1);
 
@@ -44,27 +44,31 @@ export class Challenger {
     private readonly redis: Connection,
     private readonly sender: Sender,
   ) {
-    this.failures = new Quota(redis, 'challenges', LIMITS.failedChallengesPerMinute, 'failed callback challenges');
+    this.failures = new FailureQuota(
+      redis,
+      'challenges',
+      LIMITS.failedChallengesPerMinute,
+      'failed callback challenges',
+    );
   }
 
   async verify(target: Target, applicant: Applicant): Promise<void> {
     const key = keys.verifiedCallback(sha256(`${applicant.principal} ${target.href}`));
     await this.perCallback.during(key, async () => {
       if (await this.redis.exists(key)) return;
-      await this.perAnswerable.during(applicant.answerable, () => this.challenge(target, applicant));
+      await this.perAnswerable.during(applicant.answerable, () =>
+        this.failures.attempt(applicant.answerable, () => this.challenge(target, applicant)),
+      );
       await this.redis.set(key, 1, 'PX', REMEMBER_MS);
     });
   }
 
-  private async challenge(target: Target, { answerable, subscriptionId, secret }: Applicant): Promise<void> {
-    await this.failures.check(answerable);
+  private async challenge(target: Target, { subscriptionId, secret }: Applicant): Promise<void> {
     const challenge = randomId(32);
     const json = JSON.stringify({ type: 'verification', challenge });
     const request = signedPost(subscriptionId, `msg_verification_${randomId(26)}`, json, secret);
     const reason = failureIn(await this.sender.send(target, { ...request, keepAnswer: true }), challenge);
-    if (!reason) return;
-    await this.failures.count(answerable);
-    throw new EarshotError('callback_failed', `The callback ${ADVICE[reason]}.`, { reason });
+    if (reason) throw new EarshotError('callback_failed', `The callback ${ADVICE[reason]}.`, { reason });
   }
 }
 
