@@ -7,7 +7,7 @@ import { SECRET } from '../../test/support/agent.ts';
 import { certificate } from '../../test/support/certificate.ts';
 
 /** How a callback answers: at once, after 300 ms as ChatGPT's do, or never. */
-export type Manner = 'quick' | 'slow' | 'hung';
+type Manner = 'quick' | 'slow' | 'hung';
 
 interface Expected {
   sentAt: number;

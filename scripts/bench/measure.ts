@@ -55,7 +55,7 @@ export async function alternate<Side, Result>(
 }
 
 export const times = (ratio: number): string => `${figure(ratio)}x`;
-export const figure = (value: number): string => Number(value.toPrecision(3)).toLocaleString('en-US');
+const figure = (value: number): string => Number(value.toPrecision(3)).toLocaleString('en-US');
 
 export function printTable(title: string, header: string[], rows: (string | number)[][]): void {
   const lines = [header, header.map(() => '---'), ...rows].map(

@@ -1,6 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import {
   classifyInboundRequest,
+  isJSONRPCRequest,
   isJsonContentType,
   type JSONRPCMessage,
   type JSONRPCRequest,
@@ -10,6 +11,7 @@ import {
   type RequestId,
   SUPPORTED_PROTOCOL_VERSIONS,
 } from '@modelcontextprotocol/server';
+import { LRUCache } from 'lru-cache';
 import { type Response, sendJson } from '../http/router.ts';
 import { type Call, toAuthInfo } from './call.ts';
 import { member } from './client.ts';
@@ -74,22 +76,35 @@ export class DirectPath {
   }
 }
 
+const eras = new LRUCache<string, Era>({ maxSize: 1_000_000, sizeCalculation: (_, key) => key.length });
+
+/** A client sends the same envelope again and again, so the SDK judges each only once. */
+function claimedEra(body: JSONRPCRequest, protocolVersionHeader?: string, mcpMethodHeader?: string): Era | undefined {
+  const envelope = JSON.stringify([protocolVersionHeader, mcpMethodHeader, body.method, body.params?._meta]);
+  const known = eras.get(envelope);
+  if (known) return known;
+  const outcome = classifyInboundRequest({ httpMethod: 'POST', protocolVersionHeader, mcpMethodHeader, body });
+  if (outcome.kind !== 'modern' && (outcome.kind !== 'legacy' || outcome.reason !== 'no-claim')) return undefined;
+  eras.set(envelope, outcome.kind);
+  return outcome.kind;
+}
+
 function eraIfWellFormed(headers: IncomingHttpHeaders, body: unknown): Era | undefined {
   const nameParameter = NAMED_BY.get(member(body, 'method') as string);
-  if (!nameParameter || member(body, 'id') === undefined || !isJsonContentType(headers['content-type'] ?? null))
+  if (!nameParameter || !isJSONRPCRequest(body) || !isJsonContentType(headers['content-type'] ?? null))
     return undefined;
   const version = headers['mcp-protocol-version'] as string | undefined;
   const mcpMethodHeader = headers['mcp-method'] as string | undefined;
-  const outcome = classifyInboundRequest({ httpMethod: 'POST', protocolVersionHeader: version, mcpMethodHeader, body });
+  const claimed = claimedEra(body, version, mcpMethodHeader);
 
-  if (outcome.kind === 'modern') {
-    const name = member(member(body, 'params'), nameParameter);
+  if (claimed === 'modern') {
+    const name = body.params?.[nameParameter];
     const named = typeof name === 'string' && spells(headers['mcp-name'], name);
     return version === MODERN_REVISION && mcpMethodHeader && named ? 'modern' : undefined;
   }
   const acceptsBoth = headers.accept?.includes('application/json') && headers.accept.includes('text/event-stream');
   const supported = version === undefined || SUPPORTED_PROTOCOL_VERSIONS.includes(version);
-  return outcome.kind === 'legacy' && outcome.reason === 'no-claim' && acceptsBoth && supported ? 'legacy' : undefined;
+  return claimed === 'legacy' && acceptsBoth && supported ? 'legacy' : undefined;
 }
 
 const inBase64Form = (name: string): string => `=?base64?${Buffer.from(name).toString('base64')}?=`;

@@ -17,7 +17,7 @@ import { undeclaredListenError } from './tasks.ts';
 const LARGEST_BATCH = 20;
 const TRANSPORT_ERROR = -32000;
 
-export interface McpEndpoint {
+interface McpEndpoint {
   serve(request: IncomingMessage, response: Response): Promise<void>;
   close(): Promise<void>;
 }

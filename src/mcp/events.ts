@@ -73,14 +73,14 @@ export class EventsExtension implements ServerExtension {
 
   private async subscribe(params: z.output<typeof subscribeSchema>, { agent, client, dialect }: Call): Promise<Result> {
     const { cursor, maxAgeMs, ttlMs, delivery } = params;
-    const key = { ...parseInterest(params, 'webhook'), url: delivery.url };
+    const key = { url: delivery.url, ...parseInterest(params, 'webhook') };
     if (delivery.mode !== 'webhook') {
       throw new EarshotError('unsupported', 'events/subscribe is for webhooks. Use events/stream or events/poll.', {
         feature: 'deliveryMode',
         value: delivery.mode,
       });
     }
-    const request = { ...key, secret: delivery.secret, cursor, maxAgeMs, ttlMs, wire: wireFor(dialect, client) };
+    const request = { secret: delivery.secret, cursor, maxAgeMs, ttlMs, wire: wireFor(dialect, client), ...key };
     return { ...(await this.services.subscriptions.subscribe(agent, request)) };
   }
 

@@ -62,10 +62,10 @@ function toWire(task: TaskState): DetailedTask {
   switch (task.status) {
     case 'working':
       return {
-        ...common,
         status: task.status,
         statusMessage: WORKING,
         pollIntervalMs: pollIntervalMs(task.quietSince),
+        ...common,
       };
     case 'input_required': {
       const requests = Object.entries(task.questions).map(([key, question]) => [

@@ -43,7 +43,7 @@ export class Speaking {
 
   async asManager(manager: string, meetingId: string, speech: Speech): Promise<{ id: string; seq: number }> {
     const run: Run = (script, args, raw) =>
-      this.context.scripts.onMeeting(script, meetingId, { ...args, manager }, raw);
+      this.context.scripts.onMeeting(script, meetingId, { manager, ...args }, raw);
     const { id, seq } = await this.say(run, 'manager', speech);
     return { id, seq };
   }

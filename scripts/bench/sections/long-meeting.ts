@@ -13,7 +13,7 @@ export async function filledRoom({ newRoom }: OurContender, messages: number) {
   return { ...room, early: seat, speaker, head: (await room.api('GET')).head as number };
 }
 
-export type FilledRoom = Awaited<ReturnType<typeof filledRoom>>;
+type FilledRoom = Awaited<ReturnType<typeof filledRoom>>;
 
 const WORK: Record<string, (room: FilledRoom) => Promise<number>> = {
   async join({ link, early }) {
