@@ -10,7 +10,7 @@ import { FailureQuota } from '../redis/quota.ts';
 import type { Target } from './address-guard.ts';
 import { categoryOf, isSuccess } from './outcome.ts';
 import type { Answer, Sender } from './sender.ts';
-import { signedPost } from './signing.ts';
+import { signedPost, signerFor } from './signing.ts';
 import type { FailureCategory } from './types.ts';
 
 interface Applicant {
@@ -66,7 +66,7 @@ export class Challenger {
   private async challenge(target: Target, { subscriptionId, secret }: Applicant): Promise<void> {
     const challenge = randomId(32);
     const json = JSON.stringify({ type: 'verification', challenge });
-    const request = signedPost(subscriptionId, `msg_verification_${randomId(26)}`, json, secret);
+    const request = signedPost(subscriptionId, `msg_verification_${randomId(26)}`, json, signerFor(secret));
     const reason = failureIn(await this.sender.send(target, { ...request, keepAnswer: true }), challenge);
     if (reason) throw new EarshotError('callback_failed', `The callback ${ADVICE[reason]}.`, { reason });
   }

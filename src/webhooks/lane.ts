@@ -1,3 +1,4 @@
+import type { Webhook } from 'standardwebhooks';
 import { terminationError, toCursor } from '../meetings/events.ts';
 import { logUnforeseen } from '../redis/failures.ts';
 import { type Target, toTarget } from './address-guard.ts';
@@ -8,14 +9,14 @@ import { LogFeed } from './log-feed.ts';
 import { type Outcome, outcomeOf } from './outcome.ts';
 import { obey, type Progress, quietUntil, settle, watermark } from './progress.ts';
 import type { Answer } from './sender.ts';
-import { signedPost } from './signing.ts';
+import { signedPost, signerFor } from './signing.ts';
 import type { Subscription } from './types.ts';
 
 interface Route {
   /** Absent when the URL's origin is no longer trusted. */
   target: Target | undefined;
-  secret: string;
-  previousSecret?: string;
+  signer: Webhook;
+  previousSigner?: Webhook;
 }
 
 /** One subscription's sender: one request in flight, at its own pace. */
@@ -170,17 +171,17 @@ export class Lane {
   private post({ webhookId, json }: Letter, now: number): Promise<Answer> | Answer {
     const { subscription } = this;
     this.route ??= this.findRoute();
-    const { target, secret, previousSecret } = this.route;
+    const { target, signer, previousSigner } = this.route;
     if (!target) return { failure: 'connection_refused' };
-    const alsoSigning = now < (subscription.previousSecretUntil ?? 0) ? previousSecret : undefined;
-    return this.host.context.sender.send(target, signedPost(subscription.id, webhookId, json, secret, alsoSigning));
+    const alsoSigning = now < (subscription.previousSecretUntil ?? 0) ? previousSigner : undefined;
+    return this.host.context.sender.send(target, signedPost(subscription.id, webhookId, json, signer, alsoSigning));
   }
 
   private findRoute(): Route {
     const { vault, trustedOrigins } = this.host.context;
     const { url, guest, sealedSecret, previousSealedSecret } = this.subscription;
-    const route: Route = { target: undefined, secret: vault.unseal(sealedSecret) };
-    if (previousSealedSecret) route.previousSecret = vault.unseal(previousSealedSecret);
+    const route: Route = { target: undefined, signer: signerFor(vault.unseal(sealedSecret)) };
+    if (previousSealedSecret) route.previousSigner = signerFor(vault.unseal(previousSealedSecret));
     try {
       route.target = toTarget(url, guest ? [] : trustedOrigins);
     } catch {

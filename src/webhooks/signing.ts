@@ -19,16 +19,18 @@ export function checkSecret(given: string): string {
   return `whsec_${key.toString('base64')}`;
 }
 
+export const signerFor = (secret: string): Webhook => new Webhook(secret);
+
 export function signedPost(
   subscriptionId: string,
   webhookId: string,
   json: string,
-  secret: string,
-  previousSecret?: string,
+  signer: Webhook,
+  previous?: Webhook,
 ): Outbound {
   const now = new Date();
   const body = Buffer.from(json);
-  const signedBy = (key: string): string => new Webhook(key).sign(webhookId, now, body);
+  const signature = signer.sign(webhookId, now, body);
   return {
     method: 'POST',
     body,
@@ -38,7 +40,7 @@ export function signedPost(
       'user-agent', USER_AGENT,
       'webhook-id', webhookId,
       'webhook-timestamp', String(Math.floor(now.getTime() / 1000)),
-      'webhook-signature', previousSecret ? `${signedBy(secret)} ${signedBy(previousSecret)}` : signedBy(secret),
+      'webhook-signature', previous ? `${signature} ${previous.sign(webhookId, now, body)}` : signature,
       WEBHOOK_SUBSCRIPTION_ID_HEADER, subscriptionId,
     ],
   };
