@@ -1,20 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { Agent, CHATGPT, SECRET } from './support/agent.ts';
 import { useRoom } from './support/room.ts';
-import { newSubscriber } from './support/subscriber.ts';
+import { expectSilence, newSubscriber } from './support/subscriber.ts';
 
 const room = useRoom({ EARSHOT_RETRY_DELAYS_MS: '50,50' });
 const scene = (options = {}) => newSubscriber(room, options);
-
-/** Shows that a hook was not sent a message, by waiting until a fresh subscription was. */
-async function expectSilence({ meeting, hook }) {
-  const witness = room.receiver.hook();
-  await (await meeting.seat('Witness')).subscribe(witness.url);
-  await meeting.say('unheard');
-  await meeting.say('later');
-  await witness.hears('later');
-  expect(hook.texts).not.toContain('unheard');
-}
 
 describe('the dialects', () => {
   const DRAFTS = {
@@ -67,7 +57,7 @@ describe('the dialects', () => {
     for (const { body, headers } of taken) expect(body.eventId).toBe(headers['webhook-id']);
     expect(taken[0].body.eventId).not.toBe(taken[1].body.eventId);
     await seat.leave();
-    await expectSilence(ending);
+    await expectSilence(room, ending);
     expect(hook.attempts).toHaveLength(2);
   });
 

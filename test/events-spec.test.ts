@@ -4,6 +4,7 @@ import { TASKS } from './support/agent.ts';
 import { Fleet } from './support/fleet.ts';
 import { call } from './support/http.ts';
 import { useRoom } from './support/room.ts';
+import { newScene } from './support/subscriber.ts';
 import { inParallel, until } from './support/until.ts';
 
 // The requirements in SPEC-NOTES.md that no test of a feature holds already.
@@ -11,10 +12,7 @@ const room = useRoom({ EARSHOT_RETRY_DELAYS_MS: '1100,50' });
 const SUBSCRIPTION_ID = 'io.modelcontextprotocol/subscriptionId';
 const withoutMeta = ({ _meta, ...result }) => result;
 
-async function scene(options = {}, earshot = room.earshot) {
-  const meeting = await earshot.newMeeting();
-  return { meeting, ann: await meeting.seat('Ann', options), hook: room.receiver.hook() };
-}
+const scene = newScene.bind(undefined, room);
 
 async function activeOf(seat, params) {
   const stream = await seat.stream(params);

@@ -1,15 +1,13 @@
 import { describe, expect, test } from 'vitest';
 import { CHATGPT } from './support/agent.ts';
 import { useRoom } from './support/room.ts';
+import { newScene } from './support/subscriber.ts';
 import { inParallel, range, until } from './support/until.ts';
 
 const room = useRoom();
 const textsIn = (events) => events.map(({ data }) => data.message.text);
 
-async function scene() {
-  const meeting = await room.earshot.newMeeting();
-  return { meeting, ann: await meeting.seat('Ann') };
-}
+const scene = newScene.bind(undefined, room);
 
 describe('events/poll', () => {
   test('starts from now, then pages by maxEvents', async () => {

@@ -3,23 +3,13 @@ import { keys } from '../src/redis/keys.ts';
 import { SECRET, Seat } from './support/agent.ts';
 import { verifies } from './support/receiver.ts';
 import { useRoom } from './support/room.ts';
-import { newSubscriber } from './support/subscriber.ts';
+import { expectSilence, newSubscriber } from './support/subscriber.ts';
 import { inParallel, until } from './support/until.ts';
 
 const room = useRoom({ EARSHOT_RETRY_DELAYS_MS: '50,50' });
 const DAY_MS = 86_400_000;
 const secretOf = (bytes, fill = 1) => `whsec_${Buffer.alloc(bytes, fill).toString('base64')}`;
 const scene = (options = {}) => newSubscriber(room, options);
-
-/** Shows that a hook was not sent a message, by waiting until a fresh subscription was. */
-async function expectSilence({ meeting, hook }) {
-  const witness = room.receiver.hook();
-  await (await meeting.seat('Witness')).subscribe(witness.url);
-  await meeting.say('unheard');
-  await meeting.say('later');
-  await witness.hears('later');
-  expect(hook.texts).not.toContain('unheard');
-}
 
 describe('a lifetime', () => {
   test('is 7 days unless asked otherwise, from 5 s to 30 days or none', async () => {
@@ -47,7 +37,7 @@ describe('a lifetime', () => {
     await seat.subscribe(hook.url);
     const { cursor } = await seat.subscribe(hook.url, { ttlMs: 5000 });
     await until(async () => (await listed()).length === 1);
-    await expectSilence(lapsing);
+    await expectSilence(room, lapsing);
     expect(hook.attempts).toEqual([]);
     await kept.hears('later');
     await seat.subscribe(hook.url, { cursor });
@@ -154,7 +144,7 @@ describe('the end', () => {
     await meeting.say('heard');
     await hook.hears('heard');
     await seat.unsubscribe(hook.url);
-    await expectSilence(ending);
+    await expectSilence(room, ending);
     expect(hook.attempts).toHaveLength(1);
     await expect(seat.unsubscribe(hook.url)).rejects.toMatchObject({ code: -32023, data: { kind: 'subscription' } });
   });

@@ -4,6 +4,7 @@ import { RetrySchedule } from '../src/webhooks/outcome.ts';
 import { obey, parseProgress, quietUntil, settle } from '../src/webhooks/progress.ts';
 import { CHATGPT, SECRET } from './support/agent.ts';
 import { useRoom } from './support/room.ts';
+import { newScene } from './support/subscriber.ts';
 import { until } from './support/until.ts';
 
 // The requirements in SPEC-NOTES.md that no test of a feature holds already.
@@ -11,10 +12,7 @@ const room = useRoom({ EARSHOT_RETRY_DELAYS_MS: '1100,50' });
 const HOUR_MS = 3_600_000;
 const withoutMeta = ({ _meta, ...result }) => result;
 
-async function scene(options = {}, earshot = room.earshot) {
-  const meeting = await earshot.newMeeting();
-  return { meeting, ann: await meeting.seat('Ann', options), hook: room.receiver.hook() };
-}
+const scene = newScene.bind(undefined, room);
 
 describe('a webhook', () => {
   test('is one subscription for each principal, URL, name and arguments', async () => {

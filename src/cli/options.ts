@@ -3,7 +3,7 @@ import { urlHostOf } from '../http/origins.ts';
 import { UsageError } from './failure.ts';
 
 /** A value as it was pasted, less the spaces and quotes that came along. */
-const tidy = (text = ''): string => text.trim().replace(/^(["'])(.*)\1$/, '$2');
+export const tidy = (text = ''): string => text.trim().replace(/^(["'])(.*)\1$/, '$2');
 
 export const lowerCase = (text: string): string => tidy(text).toLowerCase();
 

@@ -6,6 +6,7 @@ import { SetupError } from '../base/errors.ts';
 import type { Settings } from '../base/settings.ts';
 import { DAY_MS } from '../base/time.ts';
 import { SHORTEST_SECRET } from '../redis/data-folder.ts';
+import { tidy } from './options.ts';
 
 const whole = (most: number) => z.string().regex(/^\d+$/).transform(Number).pipe(z.number().max(most));
 const oneOf = <const Values extends readonly [string, ...string[]]>(values: Values) =>
@@ -43,7 +44,7 @@ function isPercentEncoded(text: string): boolean {
 
 /** One setting from the environment. A blank one counts as unset. Its value is never echoed: it may be a secret. */
 function setting<Value>(name: string, schema: z.ZodType<Value, string>, mustBe: string): Value | undefined {
-  const text = process.env[name]?.trim().replace(/^(["'])(.*)\1$/, '$2');
+  const text = tidy(process.env[name]);
   if (!text) return undefined;
   const parsed = schema.safeParse(text);
   if (!parsed.success) throw new SetupError(`${name} must be ${mustBe}.`);
