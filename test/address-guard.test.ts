@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isPublicAddress, publicLookup, toTarget } from '../src/webhooks/address-guard.ts';
+import { isPublicAddress, publicLookup, toTarget } from '../src/outbound/address-guard.ts';
 
 // No test here opens a socket or asks a name server.
 const NOT_PUBLIC = `0.0.0.0 10.0.0.1 100.64.0.1 127.0.0.1 169.254.169.254 172.16.0.1 192.0.0.8 192.0.2.1 192.88.99.1

@@ -2,7 +2,7 @@ import { pino } from 'pino';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { type App, startApp } from '../src/app.ts';
 import { readSettings } from '../src/cli/settings.ts';
-import { DirectPath } from '../src/mcp/direct-path.ts';
+import { DirectPath } from '../src/mcp/transport/direct-path.ts';
 import { Agent, CHATGPT, EVENTS, SECRET, TASKS } from './support/agent.ts';
 import { call } from './support/http.ts';
 import { freePort, newFolder, removeFolder } from './support/processes.ts';

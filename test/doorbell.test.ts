@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { newBell, nextRingAt, recordRing } from '../src/meetings/listening/ringing.ts';
 import { keys } from '../src/redis/keys.ts';
-import { newBell, nextRingAt, recordRing } from '../src/webhooks/ringing.ts';
 import { CHATGPT } from './support/agent.ts';
 import { verifies } from './support/receiver.ts';
 import { useRoom } from './support/room.ts';

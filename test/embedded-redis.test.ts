@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
-import { RedisFolder } from '../src/redis/data-folder.ts';
+import { RedisFolder } from '../src/redis/embedded/data-folder.ts';
 import { scratchFolder } from './support/command.ts';
 import { Earshot } from './support/earshot.ts';
 import { isAlive, refusalOf, serving, stopAfterTest } from './support/launch.ts';

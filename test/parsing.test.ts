@@ -2,10 +2,10 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { EarshotError } from '../src/base/errors.ts';
 import * as ids from '../src/base/ids.ts';
-import { resolveAddressing } from '../src/meetings/addressing.ts';
-import { positionOf, toCursor } from '../src/meetings/events.ts';
-import { isReserved, nameKeys, oneLine } from '../src/meetings/names.ts';
+import { positionOf, toCursor } from '../src/meetings/listening/event-types.ts';
+import { resolveAddressing } from '../src/meetings/messages/addressing.ts';
 import { guestJoinSchema, taskSchema } from '../src/meetings/schemas.ts';
+import { isReserved, nameKeys, oneLine } from '../src/meetings/seats/names.ts';
 import { SHARDS, shardOf } from '../src/redis/keys.ts';
 
 fc.configureGlobal({ seed: 4747, numRuns: 500 });

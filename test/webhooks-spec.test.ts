@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { RetrySchedule } from '../src/webhooks/outcome.ts';
-import { obey, parseProgress, quietUntil, settle } from '../src/webhooks/progress.ts';
+import { RetrySchedule } from '../src/events/delivery/outcome.ts';
+import { obey, parseProgress, quietUntil, settle } from '../src/events/delivery/progress.ts';
 import { CHATGPT, SECRET } from './support/agent.ts';
 import { useRoom } from './support/room.ts';
 import { newScene } from './support/subscriber.ts';

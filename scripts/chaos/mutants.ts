@@ -15,9 +15,9 @@ export const MUTANTS = {
   sweep: [['lua/sweep.lua', 'local unheld = {}', 'do return reply({}) end local unheld = {}']],
   lease: [
     NO_FENCE,
-    ['shard-lease.js', ' && performance.now() < this.validUntil', ''],
-    ['shard-lease.js', 'overdue === null', 'false'],
-    ['shard-lease.js', "'lapsed' in reply.result", 'false'],
+    ['delivery/shard-lease.js', ' && performance.now() < this.validUntil', ''],
+    ['delivery/shard-lease.js', 'overdue === null', 'false'],
+    ['delivery/shard-lease.js', "'lapsed' in reply.result", 'false'],
     ['lua/lease.lua', "redis.call('EXISTS', KEY.holder .. args.holder) == 0", 'false'],
   ],
   fence: [NO_FENCE],
@@ -31,7 +31,7 @@ export function copyBuild(folder: string, without?: Mutant): string {
   for (const part of ['dist', 'package.json']) cpSync(join(root, part), join(folder, part), { recursive: true });
   symlinkSync(join(root, 'node_modules'), join(folder, 'node_modules'));
   for (const [file, from, to] of without ? MUTANTS[without] : []) {
-    const path = join(folder, 'dist/webhooks', file);
+    const path = join(folder, 'dist/events', file);
     const code = readFileSync(path, 'utf8');
     if (!code.includes(from)) throw new Error(`${file} no longer has "${from}": update mutants.ts.`);
     writeFileSync(path, code.replace(from, to));

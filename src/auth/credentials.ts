@@ -3,7 +3,7 @@ import { EarshotError } from '../base/errors.ts';
 import { randomId } from '../base/ids.ts';
 import { LIMITS } from '../base/limits.ts';
 import { iso } from '../base/time.ts';
-import type { Seats } from '../meetings/seats.ts';
+import type { Seats } from '../meetings/seats/seats.ts';
 import { type Connection, commit } from '../redis/connection.ts';
 import { keys } from '../redis/keys.ts';
 import { newAgentKey, type Tokens } from './tokens.ts';

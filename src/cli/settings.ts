@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { SetupError } from '../base/errors.ts';
 import type { Settings } from '../base/settings.ts';
 import { DAY_MS } from '../base/time.ts';
-import { SHORTEST_SECRET } from '../redis/data-folder.ts';
+import { SHORTEST_SECRET } from '../redis/embedded/data-folder.ts';
 import { tidy } from './options.ts';
 
 const whole = (most: number) => z.string().regex(/^\d+$/).transform(Number).pipe(z.number().max(most));

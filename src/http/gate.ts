@@ -5,7 +5,7 @@ import type { Sessions } from '../auth/sessions.ts';
 import type { Tokens } from '../auth/tokens.ts';
 import type { Bearer } from '../auth/types.ts';
 import { EarshotError } from '../base/errors.ts';
-import { guestOf } from '../meetings/seats.ts';
+import { guestOf } from '../meetings/seats/seats.ts';
 import type { Agent } from '../meetings/types.ts';
 import type { Origins } from './origins.ts';
 import type { RateLimit } from './rate-limit.ts';

@@ -1,4 +1,4 @@
-import type { Release } from '../meetings/wakeups.ts';
+import type { Release } from '../events/log/wakeups.ts';
 import type { Response } from './router.ts';
 
 class HeldRequest implements Release {

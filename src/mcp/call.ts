@@ -1,7 +1,7 @@
 import type { AuthInfo, RequestId, ServerContext } from '@modelcontextprotocol/server';
 import type { Response } from '../http/router.ts';
-import type { Voice } from '../meetings/advice.ts';
 import type { Agent } from '../meetings/types.ts';
+import type { Voice } from '../meetings/waiting/advice.ts';
 import type { Client } from './client.ts';
 import type { Dialect } from './dialects.ts';
 

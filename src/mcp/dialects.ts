@@ -1,5 +1,5 @@
 import type { ErrorCode } from '../base/errors.ts';
-import type { Wire } from '../webhooks/types.ts';
+import type { Wire } from '../events/subscriptions/types.ts';
 import type { Client } from './client.ts';
 
 type ErrorKind = 'NotFound' | 'Forbidden' | 'ResourceExhausted' | 'Unsupported' | 'CallbackEndpointError';

@@ -6,11 +6,17 @@ import {
 } from '@modelcontextprotocol/core/ext/events';
 import { type RequestId, SUBSCRIPTION_ID_META_KEY } from '@modelcontextprotocol/server';
 import { meetingOf } from '../base/ids.ts';
+import type { Release } from '../events/log/wakeups.ts';
+import type { StreamSink } from '../events/subscriptions/following.ts';
 import type { Response } from '../http/router.ts';
-import type { Entry } from '../meetings/entries.ts';
-import { type EndReason, eventJson, type Interest, terminationError, toCursor } from '../meetings/events.ts';
-import type { StreamSink } from '../meetings/following.ts';
-import type { Release } from '../meetings/wakeups.ts';
+import {
+  type EndReason,
+  eventJson,
+  type Interest,
+  terminationError,
+  toCursor,
+} from '../meetings/listening/event-types.ts';
+import type { Entry } from '../meetings/messages/entries.ts';
 
 /** A reader that takes nothing for this long is cut off. It loses nothing: it comes back with its cursor. */
 const STALLED_AFTER_MS = 30_000;

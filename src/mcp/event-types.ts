@@ -2,7 +2,7 @@ import type { DeliveryMode, EventDescriptor } from '@modelcontextprotocol/core/e
 import { z } from 'zod';
 import { EarshotError } from '../base/errors.ts';
 import { validate } from '../base/validate.ts';
-import type { EventName, Interest } from '../meetings/events.ts';
+import type { EventName, Interest } from '../meetings/listening/event-types.ts';
 import { only, seatId } from '../meetings/schemas.ts';
 import { toJsonSchema } from './json-schema.ts';
 

@@ -10,7 +10,6 @@ import { z } from 'zod';
 import { EarshotError } from '../base/errors.ts';
 import { validate } from '../base/validate.ts';
 import type { Services } from '../http/services.ts';
-import { REPLACED } from '../meetings/advice.ts';
 import {
   agentMeetingSchema,
   joinSchema,
@@ -21,7 +20,8 @@ import {
   type WaitRequest,
   waitSchema,
 } from '../meetings/schemas.ts';
-import type { NewTask, TaskState } from '../meetings/tasks.ts';
+import { REPLACED } from '../meetings/waiting/advice.ts';
+import type { NewTask, TaskState } from '../meetings/waiting/tasks.ts';
 import { type Call, callOf, voiceOf } from './call.ts';
 import { toolFailure, toolResult } from './errors.ts';
 import { toJsonSchema } from './json-schema.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from '../base/limits.ts';
 import { blankAsAbsent } from '../base/validate.ts';
-import { isReserved, nameKeys, oneLine, RESERVED_NAMES } from './names.ts';
+import { isReserved, nameKeys, oneLine, RESERVED_NAMES } from './seats/names.ts';
 
 export const DEFAULT_BUDGET = 100;
 export const LONGEST_WAIT_SECONDS = 50;

@@ -3,12 +3,12 @@ import { SetupError } from '../base/errors.ts';
 import type { Log } from '../base/log.ts';
 import type { Settings } from '../base/settings.ts';
 import type { Teardown } from '../base/teardown.ts';
-import { findRedisBinary } from './binary.ts';
 import { Channels } from './channels.ts';
 import { checkOutsideRedis, checkStore } from './checks.ts';
 import { type Connection, connect, type RedisAddress } from './connection.ts';
-import { RedisFolder, secretIn } from './data-folder.ts';
-import { EmbeddedRedis, socketIn } from './embedded.ts';
+import { findRedisBinary } from './embedded/binary.ts';
+import { RedisFolder, secretIn } from './embedded/data-folder.ts';
+import { EmbeddedRedis, socketIn } from './embedded/server.ts';
 
 export interface Store {
   address: RedisAddress;

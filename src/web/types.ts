@@ -2,7 +2,8 @@
 import type { User } from '../auth/types.ts';
 
 export type { Credential } from '../auth/types.ts';
-export type { Invitation } from '../meetings/seats.ts';
+export type { Attempt, FailureCategory, SubscriptionHealth } from '../events/subscriptions/types.ts';
+export type { Invitation } from '../meetings/seats/seats.ts';
 export type {
   ListeningKind,
   MeetingDetail,
@@ -11,7 +12,6 @@ export type {
   MessagePage,
   SeatDetail,
 } from '../meetings/types.ts';
-export type { Attempt, FailureCategory, SubscriptionHealth } from '../webhooks/types.ts';
 
 export interface Session {
   user: User;

@@ -1,6 +1,6 @@
 import envPaths from 'env-paths';
 import { Redis } from 'ioredis';
-import { findRedisBinary } from '../../src/redis/binary.ts';
+import { findRedisBinary } from '../../src/redis/embedded/binary.ts';
 import { keys } from '../../src/redis/keys.ts';
 import { Child, freePort, newFolder, removeFolder } from './processes.ts';
 import { until } from './until.ts';

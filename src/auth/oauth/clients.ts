@@ -3,10 +3,10 @@ import { sha256 } from '../../base/crypto.ts';
 import { EarshotError } from '../../base/errors.ts';
 import { LIMITS } from '../../base/limits.ts';
 import { DAY_MS } from '../../base/time.ts';
-import { oneLine } from '../../meetings/names.ts';
+import { oneLine } from '../../meetings/seats/names.ts';
+import { type Target, toTarget } from '../../outbound/address-guard.ts';
 import { keys } from '../../redis/keys.ts';
 import { Quota } from '../../redis/quota.ts';
-import { type Target, toTarget } from '../../webhooks/address-guard.ts';
 import type { OAuthParts } from './parts.ts';
 import { Pending } from './pending.ts';
 

@@ -1,7 +1,7 @@
 import type { Vault } from '../../base/crypto.ts';
 import type { Log } from '../../base/log.ts';
+import type { Sender } from '../../outbound/sender.ts';
 import type { Connection } from '../../redis/connection.ts';
-import type { Sender } from '../../webhooks/sender.ts';
 import type { Credentials } from '../credentials.ts';
 import type { Tokens } from '../tokens.ts';
 

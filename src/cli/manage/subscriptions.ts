@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Attempt, SubscriptionHealth } from '../../webhooks/types.ts';
+import type { Attempt, SubscriptionHealth } from '../../events/subscriptions/types.ts';
 import type { Api } from '../api.ts';
 import { pickNamed } from '../named.ts';
 import { wholeNumber } from '../options.ts';

@@ -1,0 +1,67 @@
+import { clamp, HOUR_MS } from '../../base/time.ts';
+import type { Answer } from '../../outbound/sender.ts';
+import type { FailureCategory } from '../subscriptions/types.ts';
+
+/**
+ * `taken`: a 2xx. `rejected`: the endpoint will never want this event. `down`: it can take nothing now.
+ * `refused`: any other failure, which may be this event's alone.
+ */
+export type Verdict = 'taken' | 'rejected' | 'down' | 'refused';
+
+export interface Outcome {
+  verdict: Verdict;
+  status?: number;
+  error?: FailureCategory;
+  retryAfterMs?: number;
+}
+
+const VERDICTS: Record<number, Verdict> = {
+  410: 'rejected',
+  413: 'rejected',
+  429: 'down',
+  502: 'down',
+  503: 'down',
+  504: 'down',
+};
+
+export const isSuccess = (status: number): boolean => status >= 200 && status < 300;
+export const categoryOf = (status: number): FailureCategory => (status >= 500 ? 'http_5xx' : 'http_4xx');
+
+export function outcomeOf(answer: Answer, now: number): Outcome {
+  if (answer.failure) return { verdict: 'down', error: answer.failure };
+  const { status, headers } = answer;
+  if (isSuccess(status)) return { verdict: 'taken', status };
+  return {
+    verdict: VERDICTS[status] ?? 'refused',
+    status,
+    error: categoryOf(status),
+    retryAfterMs: retryAfter(headers['retry-after'], now),
+  };
+}
+
+function retryAfter(header: unknown, now: number): number | undefined {
+  if (typeof header !== 'string') return undefined;
+  const ms = /^\s*\d+\s*$/.test(header) ? Number(header) * 1000 : Date.parse(header) - now;
+  return ms > 0 ? clamp(ms, 0, HOUR_MS) : undefined;
+}
+
+const JITTER = 0.2;
+
+export class RetrySchedule {
+  constructor(private readonly delaysMs: number[]) {}
+
+  isUsedUp(failures: number): boolean {
+    return failures > this.delaysMs.length;
+  }
+
+  /** Past the last wait, that wait repeats. */
+  retryAt(failures: number, { retryAfterMs = 0 }: Outcome, now: number): number {
+    const delayMs = this.delaysMs[Math.min(failures, this.delaysMs.length) - 1] ?? 0;
+    return now + Math.max(retryAfterMs, Math.round(delayMs * (1 + Math.random() * JITTER)));
+  }
+
+  /** Whether an event that has failed this often still keeps later ones waiting. */
+  holdsBack(failures: number): boolean {
+    return failures <= Math.min(2, this.delaysMs.length);
+  }
+}

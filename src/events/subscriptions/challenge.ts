@@ -1,0 +1,84 @@
+import { sameText, sha256 } from '../../base/crypto.ts';
+import { EarshotError } from '../../base/errors.ts';
+import { randomId } from '../../base/ids.ts';
+import { LIMITS } from '../../base/limits.ts';
+import { Slots } from '../../base/slots.ts';
+import { DAY_MS } from '../../base/time.ts';
+import type { Target } from '../../outbound/address-guard.ts';
+import type { Answer, Sender } from '../../outbound/sender.ts';
+import type { Connection } from '../../redis/connection.ts';
+import { keys } from '../../redis/keys.ts';
+import { FailureQuota } from '../../redis/quota.ts';
+import { categoryOf, isSuccess } from '../delivery/outcome.ts';
+import { signedPost, signerFor } from '../delivery/signing.ts';
+import type { FailureCategory } from './types.ts';
+
+interface Applicant {
+  principal: string;
+  /** Whose failures are counted: the user, or for a guest the meeting. */
+  answerable: string;
+  subscriptionId: string;
+  secret: string;
+}
+
+const REMEMBER_MS = 30 * DAY_MS;
+const CONCURRENT_CHALLENGES = 10;
+
+const ADVICE: Record<FailureCategory, string> = {
+  connection_refused: 'could not be reached at a public address. Check its host and port, and that it is running',
+  timeout: 'did not answer the challenge within 5 seconds',
+  tls_error: 'has a TLS certificate that could not be verified',
+  http_4xx: 'refused the challenge. It must answer 2xx with {"challenge": <the value sent>}',
+  http_5xx: 'failed on the challenge. It must answer 2xx with {"challenge": <the value sent>}',
+  challenge_failed:
+    'did not echo the challenge. It must answer 2xx with {"challenge": <the value sent>}, and not redirect',
+};
+
+/** Makes a callback show that it wants events, once for each principal and URL. */
+export class Challenger {
+  private readonly failures: FailureQuota;
+  private readonly perAnswerable = new Slots(CONCURRENT_CHALLENGES);
+  private readonly perCallback = new Slots(1);
+
+  constructor(
+    private readonly redis: Connection,
+    private readonly sender: Sender,
+  ) {
+    this.failures = new FailureQuota(
+      redis,
+      'challenges',
+      LIMITS.failedChallengesPerMinute,
+      'failed callback challenges',
+    );
+  }
+
+  async verify(target: Target, applicant: Applicant): Promise<void> {
+    const key = keys.verifiedCallback(sha256(`${applicant.principal} ${target.href}`));
+    await this.perCallback.during(key, async () => {
+      if (await this.redis.exists(key)) return;
+      await this.perAnswerable.during(applicant.answerable, () =>
+        this.failures.attempt(applicant.answerable, () => this.challenge(target, applicant)),
+      );
+      await this.redis.set(key, 1, 'PX', REMEMBER_MS);
+    });
+  }
+
+  private async challenge(target: Target, { subscriptionId, secret }: Applicant): Promise<void> {
+    const challenge = randomId(32);
+    const json = JSON.stringify({ type: 'verification', challenge });
+    const request = signedPost(subscriptionId, `msg_verification_${randomId(26)}`, json, signerFor(secret));
+    const reason = failureIn(await this.sender.send(target, { ...request, keepAnswer: true }), challenge);
+    if (reason) throw new EarshotError('callback_failed', `The callback ${ADVICE[reason]}.`, { reason });
+  }
+}
+
+function failureIn(answer: Answer, challenge: string): FailureCategory | undefined {
+  if (answer.failure) return answer.failure;
+  if (answer.status >= 400) return categoryOf(answer.status);
+  try {
+    if (isSuccess(answer.status) && sameText(JSON.parse(answer.body ?? '').challenge, challenge)) return undefined;
+  } catch {
+    // Not JSON, or not the object asked for.
+  }
+  return 'challenge_failed';
+}

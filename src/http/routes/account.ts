@@ -1,0 +1,76 @@
+import { z } from 'zod';
+import { SESSION_MS } from '../../auth/sessions.ts';
+import { FIRST_USER } from '../../auth/users.ts';
+import { EarshotError } from '../../base/errors.ts';
+import { LIMITS } from '../../base/limits.ts';
+import { validate } from '../../base/validate.ts';
+import { line, optional } from '../../meetings/schemas.ts';
+import { addressOf, sessionCookie, sessionTokenOf } from '../gate.ts';
+import { managerRoute } from '../manager-route.ts';
+import { type Router, readJson, sendJson } from '../router.ts';
+import type { Services } from '../services.ts';
+
+const namedSchema = z.object({ name: line(LIMITS.nameChars) });
+const signInSchema = z.object({ key: optional(z.string().trim()), code: optional(z.string().trim()) });
+
+export function assertFirstUser(manager: string): void {
+  if (manager !== FIRST_USER) throw new EarshotError('forbidden', "This takes the first user's manager key.");
+}
+
+export function addAccountRoutes(router: Router, services: Services): void {
+  const { credentials, users, sessions, gate, publicUrl } = services;
+  const route = managerRoute.bind(undefined, services);
+
+  router.post(
+    '/api/keys',
+    route(async ({ manager, body }) => credentials.createKey(manager, validate(namedSchema, await body()).name), 201),
+  );
+  router.get(
+    '/api/keys',
+    route(async ({ manager }) => ({ keys: await credentials.list(manager, 'key') })),
+  );
+  router.get(
+    '/api/grants',
+    route(async ({ manager }) => ({ grants: await credentials.list(manager, 'grant') })),
+  );
+  router.delete(
+    ['/api/keys/:id', '/api/grants/:id'],
+    route(({ manager, id }) => credentials.revoke(manager, id)),
+  );
+
+  router.post(
+    '/api/users',
+    route(async ({ manager, body }) => {
+      assertFirstUser(manager);
+      return users.create(validate(namedSchema, await body()).name);
+    }, 201),
+  );
+  router.get(
+    '/api/users',
+    route(async ({ manager }) => {
+      assertFirstUser(manager);
+      return { users: await users.list() };
+    }),
+  );
+
+  const session = async (user: string): Promise<unknown> => ({ user: await users.get(user), publicUrl });
+  router.get(
+    '/api/session',
+    route(({ manager }) => session(manager)),
+  );
+  router.post('/api/session', async (request, response) => {
+    gate.anyone(request);
+    const { user, token } = await sessions.signIn(
+      validate(signInSchema, await readJson(request, response)),
+      addressOf(request),
+    );
+    sendJson(response, 200, await session(user), { 'set-cookie': sessionCookie(request, token, SESSION_MS) });
+  });
+  router.delete(
+    '/api/session',
+    route(async ({ request, response }) => {
+      await sessions.signOut(sessionTokenOf(request) ?? '');
+      sendJson(response, 200, {}, { 'set-cookie': sessionCookie(request, '', 0) });
+    }),
+  );
+}

@@ -1,0 +1,75 @@
+import { seatTokenFor } from '../../auth/tokens.ts';
+import { validate } from '../../base/validate.ts';
+import { guestJoinSchema, readSchema, speechSchema, waitSchema } from '../../meetings/schemas.ts';
+import type { Agent } from '../../meetings/types.ts';
+import {
+  type Handler,
+  queryOf,
+  type Request,
+  type Response,
+  type Router,
+  readJson,
+  send,
+  sendJson,
+} from '../router.ts';
+import type { Services } from '../services.ts';
+import { linkInstructions } from './link-instructions.ts';
+
+/** For an agent that has only the link. */
+export function addGuestRoutes(router: Router, { gate, seats, speaking, waiting, held, vault }: Services): void {
+  const route =
+    (answer: (guest: Agent & { seat: string }, request: Request, response: Response) => Promise<unknown>): Handler =>
+    async (request, response) =>
+      sendJson(response, 200, await answer(await gate.guest(request), request, response));
+
+  router.post(
+    '/seat/send',
+    route(async (guest, request, response) =>
+      speaking.asAgent(guest, guest.seat, validate(speechSchema, await readJson(request, response)), 'http'),
+    ),
+  );
+  router.get(
+    '/seat/wait',
+    route((guest, request, response) => {
+      const wait = validate(waitSchema, { ...queryOf(request), seat: guest.seat });
+      return waiting.longPoll(guest, wait, 'http', held.hold(response));
+    }),
+  );
+  router.get(
+    '/seat/read',
+    route((guest, request) =>
+      seats.read(guest, guest.seat, validate(readSchema, { ...queryOf(request), seat: guest.seat }).after, 'http'),
+    ),
+  );
+  router.post(
+    '/seat/leave',
+    route((guest) => seats.leave(guest, guest.seat)),
+  );
+
+  router.post<'code'>('/m/:code/join', async (request, response) => {
+    gate.anyone(request);
+    const { name } = validate(guestJoinSchema, await readJson(request, response));
+    const view = await seats.join(undefined, { link: request.params.code, name }, 'http');
+    sendJson(response, 200, { ...view, token: seatTokenFor(vault, view.seat) });
+  });
+
+  router.get<'code'>('/m/:code', async (request, response, next) => {
+    if (isBrowser(request)) return next();
+    gate.anyone(request);
+    const { code, invitation } = await seats.invitation(request.params.code);
+    const base = gate.origins.baseOf(request);
+    send(response, 200, 'text/markdown; charset=utf-8', linkInstructions(invitation, base, `${base}/m/${code}`), {
+      vary: 'accept',
+    });
+  });
+
+  // What the page shows for a link. Only the meeting's own manager learns its id.
+  router.get<'code'>('/m/:code/invitation', async (request, response) => {
+    gate.anyone(request);
+    const { id, manager, invitation } = await seats.invitation(request.params.code);
+    sendJson(response, 200, { ...invitation, ...((await gate.signedIn(request)) === manager && { id }) });
+  });
+}
+
+/** A browser asks for HTML first. An agent's fetch tool asks for anything, or for Markdown before HTML. */
+const isBrowser = ({ headers }: Request): boolean => headers.accept?.startsWith('text/html') ?? false;

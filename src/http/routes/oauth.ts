@@ -1,0 +1,126 @@
+import express from 'express';
+import { z } from 'zod';
+import { PATHS, resourceMetadataOf, serverMetadataOf } from '../../auth/oauth/metadata.ts';
+import type { OAuthParts } from '../../auth/oauth/parts.ts';
+import type { AuthorizationServer } from '../../auth/oauth/server.ts';
+import { EarshotError } from '../../base/errors.ts';
+import { validate } from '../../base/validate.ts';
+import { optional } from '../../meetings/schemas.ts';
+import { explain } from '../../redis/failures.ts';
+import { Quota } from '../../redis/quota.ts';
+import { httpShapeOf } from '../errors.ts';
+import { addressOf } from '../gate.ts';
+import { type Handler, type Request, type Response, type Router, sendJson } from '../router.ts';
+import type { Services } from '../services.ts';
+import { consentPage, onwardPage, PAGE_HEADERS, problemPage, sendPage } from './oauth-pages.ts';
+
+const REGISTRATIONS_PER_MINUTE = 30;
+/** An authorization request is stored until it is answered. */
+const LONGEST_URL_CHARS = 8192;
+
+const answerSchema = z.object({ answer: z.enum(['allow', 'deny']), key: optional(z.string().trim()) });
+
+type Work = (request: Request, response: Response) => Promise<void>;
+
+export function addOAuthRoutes(router: Router, services: Services, parts: OAuthParts): void {
+  const { gate, sessions, users, publicUrl, log } = services;
+  const registrations = new Quota(parts.redis, 'registrations', REGISTRATIONS_PER_MINUTE, 'registrations');
+
+  // oidc-provider takes long to load and warns on Node 20, and many servers never need it.
+  let loading: Promise<AuthorizationServer> | undefined;
+  const server = (): Promise<AuthorizationServer> => {
+    loading ??= import('../../auth/oauth/server.ts').then(
+      ({ AuthorizationServer }) =>
+        new AuthorizationServer(parts, {
+          isSignedIn: async (request) => (await gate.signedIn(request)) !== undefined,
+          problemPage: (message) => ({ headers: PAGE_HEADERS, html: problemPage(message) }),
+        }),
+    );
+    return loading;
+  };
+  const provide: Work = async (request, response) => (await server()).serve(request, response);
+
+  const route =
+    (refuse: (response: Response, error: EarshotError) => void, work: Work): Handler =>
+    async (request, response) => {
+      try {
+        gate.anyone(request);
+        if (String(request.url).length > LONGEST_URL_CHARS)
+          throw new EarshotError('too_large', `The address is over the limit of ${LONGEST_URL_CHARS} characters.`);
+        await work(request, response);
+      } catch (error) {
+        refuse(response, explain(error, log));
+      }
+    };
+  const forApps = route.bind(undefined, refuseApp);
+  const forPeople = route.bind(undefined, refusePerson);
+
+  router.get(
+    [PATHS.resourceMetadata, `${PATHS.resourceMetadata}/mcp`],
+    forApps(async (request, response) =>
+      sendJson(response, 200, resourceMetadataOf(publicUrl, gate.origins.publicBaseOf(request))),
+    ),
+  );
+  router.get(
+    PATHS.serverMetadata,
+    forApps(async (_, response) => sendJson(response, 200, serverMetadataOf(publicUrl))),
+  );
+  router.post(
+    PATHS.registration,
+    forApps(async (request, response) => {
+      await registrations.take(addressOf(request));
+      await provide(request, response);
+    }),
+  );
+  router.post([PATHS.token, PATHS.revocation], forApps(provide));
+  router.get([PATHS.authorization, `${PATHS.authorization}/:id`], forPeople(provide));
+
+  router.get(
+    `${PATHS.consent}/:id`,
+    forPeople(async (request, response) => {
+      const consent = await (await server()).consent(request, response);
+      const user = await gate.signedIn(request);
+      sendPage(response, 200, consentPage(consent, { userName: user && (await users.get(user)).name }));
+    }),
+  );
+  router.post(
+    `${PATHS.consent}/:id`,
+    forPeople(async (request, response) => {
+      gate.origins.checkOrigin(request, { required: true });
+      const consent = await (await server()).consent(request, response);
+      const { answer, key } = validate(answerSchema, await readForm(request, response));
+      if (answer === 'deny') return sendPage(response, 200, onwardPage(consent, 'Denied', await consent.deny()));
+      try {
+        // The key opens no session here: a browser sends cookies to every port of a host, a loopback app's too.
+        const user = (!key && (await gate.signedIn(request))) || (await sessions.prove({ key }, addressOf(request)));
+        sendPage(response, 200, onwardPage(consent, 'Allowed', await consent.allow(user)));
+      } catch (thrown) {
+        const error = explain(thrown, log);
+        const { status, headers } = httpShapeOf(error);
+        sendPage(response, status, consentPage(consent, { problem: error.message }), headers);
+      }
+    }),
+  );
+}
+
+function refusePerson(response: Response, error: EarshotError): void {
+  const { status, headers } = httpShapeOf(error);
+  sendPage(response, status, problemPage(error.message), headers);
+}
+
+/** In OAuth's own shape, and never as `invalid_grant`, on which an app would throw its tokens away. */
+function refuseApp(response: Response, error: EarshotError): void {
+  const { status, headers } = httpShapeOf(error);
+  const code = status === 429 || status >= 500 ? 'temporarily_unavailable' : 'invalid_request';
+  sendJson(response, status, { error: code, error_description: error.message }, headers);
+}
+
+const parseForm = express.urlencoded({ limit: '8kb' }) as unknown as Handler;
+
+function readForm(request: Request & { body?: unknown }, response: Response): Promise<unknown> {
+  return new Promise((resolve, reject) => {
+    parseForm(request, response, (error) =>
+      error ? reject(new EarshotError('invalid_argument', 'The form could not be read.')) : resolve(request.body),
+    );
+  });
+}
