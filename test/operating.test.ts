@@ -1,7 +1,7 @@
 import { cpSync, existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { FORMAT_VERSION, keys } from '../src/redis/keys.ts';
+import { FORMAT, FORMAT_KEY } from '../src/redis/migrations/migrate.ts';
 import { SECRET, textsOf } from './support/agent.ts';
 import { Earshot, MANAGER_KEY } from './support/earshot.ts';
 import { newFleet } from './support/new-fleet.ts';
@@ -130,11 +130,11 @@ describe('an outside Redis', () => {
     let client;
     const newer = async (redis) => {
       ({ client } = redis);
-      await client.set(keys.format, FORMAT_VERSION + 1);
+      await client.set(FORMAT_KEY, FORMAT + 1);
       return redis.url;
     };
     await expect(startOn(DURABLE, newer)).rejects.toThrow('upgrade Earshot');
-    expect(await client.keys('*')).toEqual([keys.format]);
+    expect(await client.keys('*')).toEqual([FORMAT_KEY]);
   });
 });
 

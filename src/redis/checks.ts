@@ -3,7 +3,8 @@ import type { Vault } from '../base/crypto.ts';
 import { messageOf, SetupError } from '../base/errors.ts';
 import type { Log } from '../base/log.ts';
 import { type Connection, primariesOf } from './connection.ts';
-import { FORMAT_VERSION, keys } from './keys.ts';
+import { keys } from './keys.ts';
+import { checkSecret, secretCheckOf } from './secret-check.ts';
 
 export const OLDEST_REDIS = 7;
 
@@ -31,7 +32,7 @@ async function checkNode(node: Redis, asCluster: boolean, log: Log): Promise<voi
 
   // A new ACL user has no channels, and a script that is refused one halfway leaves its first writes in place.
   await node
-    .eval("redis.call('PUBLISH', ARGV[1], '')", 0, keys.format)
+    .eval("redis.call('PUBLISH', ARGV[1], '')", 0, keys.secretCheck)
     .catch((error) => refuse(`must allow scripts and the channels earshot:* (${messageOf(error)})`));
 
   const appends = field('aof_enabled') === '1';
@@ -41,21 +42,8 @@ async function checkNode(node: Redis, asCluster: boolean, log: Log): Promise<voi
   }
 }
 
-/** Stamps a new store, and refuses one from a newer release or one that was written with another secret. */
+/** Marks a new store with its secret, and refuses one that was written with another. */
 export async function checkStore(redis: Connection, vault: Vault): Promise<void> {
-  const stamped = async (key: string, value: string): Promise<string> =>
-    (await redis.get(key)) ?? (await redis.set(key, value, 'NX', 'GET')) ?? value;
-
-  const format = await stamped(keys.format, String(FORMAT_VERSION));
-  if (format !== String(FORMAT_VERSION)) {
-    throw new SetupError(
-      `The store has format ${format}, newer than this Earshot's ${FORMAT_VERSION}: upgrade Earshot.`,
-    );
-  }
-  const check = vault.tag('store', '');
-  if ((await stamped(keys.secretCheck, check)) !== check) {
-    throw new SetupError(
-      'EARSHOT_SECRET is not the secret that this store was made with: set it to that one (the file "secret" in the first data folder).',
-    );
-  }
+  const { secretCheck: key } = keys;
+  checkSecret(vault, (await redis.get(key)) ?? (await redis.set(key, secretCheckOf(vault), 'NX', 'GET')));
 }

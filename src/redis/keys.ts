@@ -1,10 +1,9 @@
 import { ID_ALPHABET, shardCharOf } from '../base/ids.ts';
 
-export const FORMAT_VERSION = 1;
 const SHARD_COUNT = 16;
 export const SHARDS: readonly number[] = Array.from({ length: SHARD_COUNT }, (_, shard) => shard);
 
-const ROOT = `earshot:${FORMAT_VERSION}`;
+const ROOT = 'earshot';
 const ACCOUNTS = `${ROOT}:{accounts}`;
 const OAUTH = `${ROOT}:{oauth}`;
 
@@ -59,8 +58,6 @@ const meetingKey = (id: string): string => shardKey(shardOf(id)) + SHARD_PARTS.m
 
 /** Every argument is an id that Earshot made, or a hash: no key holds a user's text. */
 export const keys = {
-  /** The one key without a version, so that any release can find it. */
-  format: 'earshot:format',
   secretCheck: `${ROOT}:secret-check`,
   lastSweep: `${ROOT}:last-sweep`,
   /** Hash: each worker's count of meetings, and when it said so. */

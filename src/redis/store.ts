@@ -7,8 +7,10 @@ import { Channels } from './channels.ts';
 import { checkOutsideRedis, checkStore } from './checks.ts';
 import { type Connection, connect, type RedisAddress } from './connection.ts';
 import { findRedisBinary } from './embedded/binary.ts';
+import { keepCopy } from './embedded/copy.ts';
 import { RedisFolder, secretIn } from './embedded/data-folder.ts';
 import { EmbeddedRedis, socketIn } from './embedded/server.ts';
+import { exitWhenOutdated, migrate } from './migrations/migrate.ts';
 
 export interface Store {
   address: RedisAddress;
@@ -32,11 +34,17 @@ export async function openStore(
   teardown.add(() => redis.disconnect());
   if ('url' in address) await checkOutsideRedis(redis, log);
   const vault = new Vault(settings.secret ?? secretIn(settings.dataDir));
+  const keepEmbeddedCopy = async (format: number): Promise<void> => {
+    const folder = await keepCopy(settings.dataDir, format);
+    log.info({ folder }, 'kept a copy of the store to go back to; delete it when you no longer need it');
+  };
+  await migrate({ redis, vault, log, keepCopy: 'socket' in address ? keepEmbeddedCopy : undefined });
   await checkStore(redis, vault);
   logOutages(redis, log);
 
   const channels = new Channels(address, redis);
   teardown.add(() => channels.close());
+  teardown.add(exitWhenOutdated(redis, channels, log));
   await channels.connect();
   return { address, redis, channels, vault };
 }

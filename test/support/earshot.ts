@@ -14,9 +14,9 @@ export const MANAGER_KEY = 'a-manager-key-that-is-only-for-tests';
 export type Env = Record<string, string | undefined>;
 
 /** Runs the built `earshot` command, with none of the caller's own Earshot settings. */
-export function runCli(args: string[], env: Env = {}) {
+export function runCli(args: string[], env: Env = {}, cli = CLI) {
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('EARSHOT_'));
-  return new Child(process.execPath, [CLI, ...args], {
+  return new Child(process.execPath, [cli, ...args], {
     env: { ...Object.fromEntries(inherited), NODE_EXTRA_CA_CERTS: CERTIFICATE_FILE, ...env },
   });
 }
@@ -38,18 +38,18 @@ export class Earshot {
     };
   }
 
-  static async start(env: Env = {}) {
+  static async start(env: Env = {}, cli = CLI) {
     await certificate();
-    return new Earshot(await freePort(), env).restart();
+    return new Earshot(await freePort(), env).restart({}, cli);
   }
 
   get url() {
     return `http://127.0.0.1:${this.env.EARSHOT_PORT}`;
   }
 
-  async restart(env: Env = {}) {
+  async restart(env: Env = {}, cli = CLI) {
     await this.child?.stop();
-    this.child = runCli([], Object.assign(this.env, env));
+    this.child = runCli([], Object.assign(this.env, env), cli);
     await until(() => this.child.stdout.includes('listening') || !this.child.running, 50_000);
     if (!this.child.running) throw new Error(`Earshot did not start: ${this.child.stderr}`);
     return this;
