@@ -85,7 +85,7 @@ function buildParts(
 
   const tokens = new Tokens(store);
   const users = new Users(redis, tokens);
-  const sessions = new Sessions(redis, tokens, users);
+  const sessions = new Sessions(redis, tokens, users, vault);
   const credentials = new Credentials(redis, tokens, seats);
 
   const webhookScripts = scripts.in(new URL('events/lua/', import.meta.url));
@@ -102,6 +102,7 @@ function buildParts(
     log,
     metrics,
     vault,
+    tokens,
     users,
     credentials,
     sessions,

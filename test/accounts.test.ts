@@ -7,6 +7,7 @@ import { CLI, type Earshot, MANAGER_KEY } from './support/earshot.ts';
 import { call } from './support/http.ts';
 import { Child, freePort, newFolder, removeFolder } from './support/processes.ts';
 import { useRoom } from './support/room.ts';
+import { sessionHeaders } from './support/session.ts';
 import { inParallel, range, until } from './support/until.ts';
 
 const PUBLIC_URL = 'https://earshot.example';
@@ -14,7 +15,7 @@ const room = useRoom({ EARSHOT_LOG_LEVEL: 'debug', EARSHOT_PUBLIC_URL: PUBLIC_UR
 
 const statusOf = async (...request: Parameters<Earshot['request']>) => (await room.earshot.request(...request)).status;
 const signIn = (proof: object, headers = {}) => room.earshot.request('POST', '/api/session', proof, null, headers);
-const cookieOf = async (key = MANAGER_KEY) => String((await signIn({ key })).headers['set-cookie']).split(';')[0]!;
+const sessionOf = () => sessionHeaders(room.earshot.url);
 
 describe('users', () => {
   test('only the first user adds and lists them, and a list holds no key', async () => {
@@ -56,7 +57,7 @@ describe('keys', () => {
     expect(await statusOf('POST', '/api/keys', { name: 'more' }, key)).toBe(403);
     expect((await signIn({ key })).status).toBe(401);
     await expect(new Agent(room.earshot.url, MANAGER_KEY).rpc('tools/list')).rejects.toThrow('not for agents');
-    expect(await statusOf('POST', '/mcp', {}, null, { cookie: await cookieOf(), origin: PUBLIC_URL })).toBe(401);
+    expect(await statusOf('POST', '/mcp', {}, null, { ...(await sessionOf()), origin: PUBLIC_URL })).toBe(401);
   });
 
   test('a key works as people paste it', async () => {
@@ -73,16 +74,16 @@ describe('sessions', () => {
     const local = await signIn({ key: MANAGER_KEY }, { origin: room.earshot.url, 'x-forwarded-proto': 'https' });
     expect(local.headers['set-cookie']).not.toContain('Secure');
 
-    const cookie = await cookieOf();
-    expect(await statusOf('GET', '/api/session', undefined, null, { cookie })).toBe(200);
-    expect(await statusOf('GET', '/api/session', undefined, 'a wrong key', { cookie })).toBe(401);
-    expect(await statusOf('DELETE', '/api/session', undefined, null, { cookie, origin: PUBLIC_URL })).toBe(200);
-    expect(await statusOf('GET', '/api/session', undefined, null, { cookie })).toBe(401);
+    const session = await sessionOf();
+    expect(await statusOf('GET', '/api/session', undefined, null, session)).toBe(200);
+    expect(await statusOf('GET', '/api/session', undefined, 'a wrong key', session)).toBe(401);
+    expect(await statusOf('DELETE', '/api/session', undefined, null, { ...session, origin: PUBLIC_URL })).toBe(200);
+    expect(await statusOf('GET', '/api/session', undefined, null, session)).toBe(401);
   });
 
-  test('a write by cookie needs the exact Origin', async () => {
-    const cookie = await cookieOf();
-    const write = (origin?: string) => statusOf('POST', '/api/keys', { name: 'x' }, null, { cookie, origin });
+  test('a write by a session needs the exact Origin', async () => {
+    const session = await sessionOf();
+    const write = (origin?: string) => statusOf('POST', '/api/keys', { name: 'x' }, null, { ...session, origin });
     expect([await write(PUBLIC_URL), await write(room.earshot.url)]).toEqual([201, 201]);
     const near = ['http://earshot.example', `${PUBLIC_URL}:8443`, `${PUBLIC_URL}.other.example`, 'http://127.0.0.1:1'];
     for (const origin of [undefined, 'null', ...near]) expect([origin, await write(origin)]).toEqual([origin, 403]);
@@ -136,7 +137,7 @@ describe('other sites', () => {
 
 test('neither the log nor Redis holds a secret', async () => {
   const { earshot, receiver } = room;
-  const [user, cookie, meeting] = [await room.earshot.newUser(), await cookieOf(), await earshot.newMeeting()];
+  const [user, session, meeting] = [await room.earshot.newUser(), await sessionOf(), await earshot.newMeeting()];
   const ann = await meeting.seat('Ann');
   const code = meeting.link.split('/').at(-1);
   const guest = await earshot.api('POST', `${new URL(meeting.link).pathname}/join`, { name: 'Guest' });
@@ -158,7 +159,8 @@ test('neither the log nor Redis holds a secret', async () => {
   for (const secret of [
     MANAGER_KEY,
     user.managerKey,
-    cookie.split('=')[1],
+    session.cookie.split('=')[1],
+    session['earshot-proof'],
     ann.agent.key,
     guest.token,
     SECRET.slice(6),
@@ -169,14 +171,14 @@ test('neither the log nor Redis holds a secret', async () => {
 
 describe('with other settings', () => {
   test('a new manager key ends the old one and its sessions, and no agent key', async () => {
-    const [cookie, agent] = [await cookieOf(), await room.earshot.newAgent()];
+    const [session, agent] = [await sessionOf(), await room.earshot.newAgent()];
     const newKey = randomId(40);
     await room.earshot.restart({ EARSHOT_MANAGER_KEY: newKey });
     onTestFinished(async () => void (await room.earshot.restart({ EARSHOT_MANAGER_KEY: MANAGER_KEY })));
     expect([await statusOf('GET', '/api/keys'), await statusOf('GET', '/api/keys', undefined, newKey)]).toEqual([
       401, 200,
     ]);
-    expect(await statusOf('GET', '/api/session', undefined, null, { cookie })).toBe(401);
+    expect(await statusOf('GET', '/api/session', undefined, null, session)).toBe(401);
     expect((await agent.post('tools/list')).status).toBe(200);
   });
 

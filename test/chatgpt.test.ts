@@ -124,6 +124,10 @@ test('ChatGPT signs in through a TLS proxy, is woken across a refresh and a rest
     await page.goto(chat.origin);
     await page.evaluate(`location.href = ${JSON.stringify(url)}`);
     await page.getByText('Signed in as manager').waitFor();
+    // The stand-in's document is at a local address, which takes a manager's word.
+    await page.getByRole('button', { name: 'Continue' }).click();
+    await page.getByRole('button', { name: 'Allow' }).waitFor();
+    await page.getByText('Signed in as manager').waitFor();
     expect(await page.innerText('h1')).toContain('ChatGPT');
     expect(await page.innerText('dl')).toContain(`${chat.origin}/back`);
     const answer = await press(page, 'Allow');
@@ -159,7 +163,7 @@ test('ChatGPT signs in through a TLS proxy, is woken across a refresh and a rest
   expect((await subscribe()).id).toBe(subscription.id);
 
   const { grants } = await earshot.api('GET', '/api/grants');
-  expect(grants).toEqual([{ id: expect.any(String), kind: 'grant', name: 'ChatGPT', createdAt: expect.any(String) }]);
+  expect(grants).toMatchObject([{ kind: 'grant', name: 'ChatGPT' }]);
   await page.goto(`${proxy.origin}/connect`);
   await page.getByRole('button', { name: 'Revoke ChatGPT' }).click();
   const waiting = draftSeat()

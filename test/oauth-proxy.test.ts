@@ -87,7 +87,9 @@ describe('client metadata documents', () => {
       jwks_uri: `${publisher.origin}/keys`,
     });
     const visitor = await manager();
-    expect((await visitor.visit(app.authorizationUrl())).text).toContain(`<strong>${new URL(app.id).host}</strong>`);
+    expect((await visitor.visit(app.authorizationUrl(), {})).text).toContain(
+      `<strong>${new URL(app.id).host}</strong>`,
+    );
     const { refresh_token } = await app.tokens({}, MANAGER_KEY, visitor);
     answer((response) => response.writeHead(503).end());
     await earshot.restart();
@@ -97,7 +99,11 @@ describe('client metadata documents', () => {
 
   test('a stranger cannot have a private address fetched, even a trusted one', async () => {
     const { app } = publish();
-    expect((await new Visitor(proxy.origin).visit(app.authorizationUrl())).text).toContain('public address');
+    const withCookieOnly = Object.assign(await manager(), { proof: undefined });
+    for (const visitor of [new Visitor(proxy.origin), withCookieOnly]) {
+      expect((await visitor.visit(app.authorizationUrl())).text).toContain('only when a manager asks');
+      expect((await visitor.visit(app.authorizationUrl(), {})).status).toBe(401);
+    }
     expect((await app.refresh('any')).body.error).toBe('invalid_client');
     expect(fetched).toEqual([]);
   });
@@ -105,7 +111,7 @@ describe('client metadata documents', () => {
   test('nor can a manager one that is not trusted', async () => {
     const { app } = publish();
     const url = app.authorizationUrl({ client_id: app.id.replace('127.0.0.1', 'localhost') });
-    expect((await (await manager()).visit(url)).text).toContain('public address');
+    expect((await (await manager()).visit(url, {})).text).toContain('public address');
     expect(fetched).toEqual([]);
   });
 
@@ -119,7 +125,7 @@ describe('client metadata documents', () => {
   ])('one that %s is refused', async (_, fault, cause) => {
     const { app, path, answer } = publish(fault);
     if (typeof fault === 'function') answer(fault);
-    const page = await (await manager()).visit(app.authorizationUrl());
+    const page = await (await manager()).visit(app.authorizationUrl(), {});
     expect(page).toMatchObject({ status: 400, sentTo: undefined, text: expect.stringContaining(cause) });
     expect(new Set(fetched)).toEqual(new Set([path]));
   });

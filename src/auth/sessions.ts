@@ -1,4 +1,4 @@
-import { sha256 } from '../base/crypto.ts';
+import { sameText, sha256, type Vault } from '../base/crypto.ts';
 import { EarshotError } from '../base/errors.ts';
 import { randomId } from '../base/ids.ts';
 import { LIMITS } from '../base/limits.ts';
@@ -13,9 +13,18 @@ export const SESSION_MS = 30 * DAY_MS;
 const SIGN_IN_CODE_MS = 10 * MINUTE_MS;
 
 /** A manager key, or a one-time sign-in code. */
-interface Proof {
+interface SignIn {
   key?: string;
   code?: string;
+}
+
+/**
+ * A session takes two secrets. The token is a cookie, which no script can read but which a browser sends to every port
+ * of the host. The proof is kept in the page's own storage, which only Earshot's origin can read.
+ */
+export interface SessionSecrets {
+  token: string;
+  proof: string;
 }
 
 /** The page's sign-in. A session, like a sign-in code, ends when its user's manager key is replaced. */
@@ -26,6 +35,7 @@ export class Sessions {
     private readonly redis: Connection,
     private readonly tokens: Tokens,
     private readonly users: Users,
+    private readonly vault: Vault,
   ) {
     this.failures = new Quota(redis, 'sign-ins', LIMITS.failedSignInsPerMinute, 'failed sign-ins');
   }
@@ -34,35 +44,44 @@ export class Sessions {
     return this.issue(user, keys.signInCode, SIGN_IN_CODE_MS);
   }
 
-  async signIn(proof: Proof, address: string): Promise<{ user: string; token: string }> {
-    const user = await this.prove(proof, address);
-    return { user, token: await this.issue(user, keys.session, SESSION_MS) };
+  async signIn(given: SignIn, address: string): Promise<SessionSecrets & { user: string }> {
+    const user = await this.authenticate(given, address);
+    const token = await this.issue(user, keys.session, SESSION_MS);
+    return { user, token, proof: this.proofOf(token) };
   }
 
   /**
    * Only failures are limited. Behind a tunnel everyone has one address, so a limit that also held back the right key
    * would let any stranger lock its owner out. What keeps a key from being guessed is its length.
    */
-  async prove(proof: Proof, address: string): Promise<string> {
-    const user = proof.code
-      ? await this.holderOf(await this.redis.getdel(keys.signInCode(sha256(proof.code))))
-      : await this.managerWith(proof.key);
+  async authenticate({ key, code }: SignIn, address: string): Promise<string> {
+    const user = code
+      ? await this.holderOf(await this.redis.getdel(keys.signInCode(sha256(code))))
+      : await this.managerWith(key);
     if (user) return user;
     await this.failures.take(address);
     throw new EarshotError(
       'unauthorized',
-      proof.code
+      code
         ? 'That sign-in address has been used or has expired. Sign in with your manager key.'
         : 'That is not a manager key. If yours is lost, "earshot reset-key" makes a new one.',
     );
   }
 
-  async userOf(token: string): Promise<string | undefined> {
+  async userOf({ token, proof }: SessionSecrets): Promise<string | undefined> {
+    if (!sameText(proof, this.proofOf(token))) return undefined;
     return this.holderOf(await this.redis.get(keys.session(sha256(token))));
   }
 
-  async signOut(token: string): Promise<void> {
-    await this.redis.del(keys.session(sha256(token)));
+  async signOut(session: SessionSecrets | undefined): Promise<void> {
+    const user = session && (await this.userOf(session));
+    if (!user) return;
+    await this.redis.del(keys.session(sha256(session.token)));
+    await this.tokens.announceRevocation(user);
+  }
+
+  private proofOf(token: string): string {
+    return this.vault.tag('session-proof', token);
   }
 
   private async issue(user: string, keyOf: (hash: string) => string, lifeMs: number): Promise<string> {

@@ -18,13 +18,18 @@ export function seatTokenFor(vault: Vault, seat: string): string {
 const unlessExpired = (bearer: Bearer): Bearer | undefined =>
   bearer.kind === 'agent' && bearer.access && bearer.access.expiresAt <= Date.now() ? undefined : bearer;
 
+/** Told whose key, token or session has ended. Without a user, it may be anyone's. */
+type RevocationListener = (user: string | undefined) => void;
+
 /** Looks bearer tokens up. They are stored hashed, and cached until a revocation anywhere says otherwise. */
 export class Tokens {
   private readonly cache = new LRUCache<string, Bearer>({ max: 50_000, ttl: 30_000 });
-  private generation = 0;
+  private readonly listeners = new Set<RevocationListener>();
+  /** How many revocations this process has heard of. A check that began at a lower count may be out of date. */
+  revocationCount = 0;
 
   constructor(private readonly store: Store) {
-    store.channels.listen(keys.revocations, String, () => this.forget());
+    store.channels.listen(keys.revocations, String, (user) => this.forget(user));
   }
 
   async identify(token: string): Promise<Bearer | undefined> {
@@ -37,25 +42,32 @@ export class Tokens {
     const cached = channels.connected ? this.cache.get(tokenHash) : undefined;
     if (cached) return unlessExpired(cached);
 
-    const { generation } = this;
+    const { revocationCount } = this;
     const stored = await redis.get(keys.token(tokenHash));
     if (!stored) return undefined;
     const bearer: Bearer = JSON.parse(stored);
     // Revoking a grant leaves its access tokens to expire, so that nothing has to list them.
     if (bearer.kind === 'agent' && bearer.access && !(await redis.exists(keys.grant(bearer.credential))))
       return undefined;
-    if (generation === this.generation) this.cache.set(tokenHash, bearer);
+    if (revocationCount === this.revocationCount) this.cache.set(tokenHash, bearer);
     return unlessExpired(bearer);
   }
 
-  /** Call after deleting a token. */
-  async announceRevocation(): Promise<void> {
-    this.forget();
-    await this.store.redis.publish(keys.revocations, '');
+  /** Call after deleting a token or a session. */
+  async announceRevocation(user = ''): Promise<void> {
+    this.forget(user);
+    await this.store.redis.publish(keys.revocations, user);
   }
 
-  private forget(): void {
-    this.generation++;
+  /** Returns the function that stops listening. */
+  onRevocation(listener: RevocationListener): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  private forget(user: string | undefined): void {
+    this.revocationCount++;
     this.cache.clear();
+    for (const listener of this.listeners) listener(user || undefined);
   }
 }

@@ -63,7 +63,7 @@ export class Users {
         .set(keys.token(keyHash), managerToken(id))
         .hset(keys.users, id, JSON.stringify({ ...user, keyHash })),
     );
-    await this.tokens.announceRevocation();
+    await this.tokens.announceRevocation(id);
     return key;
   }
 

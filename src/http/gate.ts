@@ -1,5 +1,4 @@
 import type { IncomingMessage } from 'node:http';
-import { parseCookie, stringifySetCookie } from 'cookie';
 import { challengeOf, resourceOf } from '../auth/oauth/metadata.ts';
 import type { Sessions } from '../auth/sessions.ts';
 import type { Tokens } from '../auth/tokens.ts';
@@ -9,25 +8,11 @@ import { guestOf } from '../meetings/seats/seats.ts';
 import type { Agent } from '../meetings/types.ts';
 import type { Origins } from './origins.ts';
 import type { RateLimit } from './rate-limit.ts';
-
-const SESSION_COOKIE = 'earshot_session';
+import { sessionOf } from './session-cookie.ts';
 
 export const addressOf = (request: IncomingMessage): string => request.socket.remoteAddress ?? '';
 export const bearerTokenOf = ({ headers }: IncomingMessage): string | undefined =>
   /^\s*bearer\s+(.*\S)/i.exec(headers.authorization ?? '')?.[1];
-export const sessionTokenOf = ({ headers }: IncomingMessage): string | undefined =>
-  parseCookie(headers.cookie ?? '')[SESSION_COOKIE];
-
-/** Lax, so that the cookie comes along when an app sends the person here to consent. */
-export function sessionCookie({ headers }: IncomingMessage, token: string, lifeMs: number): string {
-  return stringifySetCookie(SESSION_COOKIE, token, {
-    httpOnly: true,
-    sameSite: 'lax',
-    path: '/',
-    secure: headers.origin?.startsWith('https:'),
-    maxAge: lifeMs / 1000,
-  });
-}
 
 /** Says who is calling, or refuses. Each way in checks the Origin and counts against the rate limit. */
 export class Gate {
@@ -58,12 +43,17 @@ export class Gate {
     return user;
   }
 
+  /** For a request that `manager` let in, whose key or session may have ended since. */
+  async isStillManager(request: IncomingMessage): Promise<boolean> {
+    return (await (request.headers.authorization ? this.bearer(request) : this.signedIn(request))) !== undefined;
+  }
+
   /** The user whose session this is, if any. */
-  async signedIn(request: IncomingMessage): Promise<string | undefined> {
-    const token = sessionTokenOf(request);
-    if (!token) return undefined;
+  async signedIn(request: IncomingMessage, proofField?: string): Promise<string | undefined> {
+    const session = sessionOf(request, proofField);
+    if (!session) return undefined;
     this.origins.checkOrigin(request, { required: request.method !== 'GET' && request.method !== 'HEAD' });
-    return this.sessions.userOf(token);
+    return this.sessions.userOf(session);
   }
 
   async agent(request: IncomingMessage): Promise<Agent> {

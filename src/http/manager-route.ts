@@ -1,3 +1,4 @@
+import { managerAccess } from './manager-access.ts';
 import { type Handler, idFrom, type Request, type Response, readJson, sendJson } from './router.ts';
 import type { Services } from './services.ts';
 
@@ -13,12 +14,12 @@ export interface ManagerCall {
 
 /** A route of the manager's API. What `answer` returns is sent as JSON, unless it has answered by itself. */
 export function managerRoute(
-  { gate }: Services,
+  services: Services,
   answer: (call: ManagerCall) => Promise<unknown>,
   status = 200,
 ): Handler<'id' | 'part'> {
   return async (request, response) => {
-    const manager = await gate.manager(request);
+    const { manager, confirm } = await managerAccess(services, request, response);
     const { id = '', part = '' } = request.params;
     const result = await answer({
       manager,
@@ -26,8 +27,10 @@ export function managerRoute(
       part: idFrom(part),
       request,
       response,
-      body: () => readJson(request, response),
+      // A body can take minutes to arrive.
+      body: () => readJson(request, response).finally(confirm),
     });
+    if (request.method === 'GET' && !response.headersSent) await confirm();
     if (!response.headersSent) sendJson(response, status, result ?? {});
   };
 }

@@ -1,5 +1,6 @@
 import type { Credentials } from '../auth/credentials.ts';
 import type { Sessions } from '../auth/sessions.ts';
+import type { Tokens } from '../auth/tokens.ts';
 import type { Users } from '../auth/users.ts';
 import type { Vault } from '../base/crypto.ts';
 import type { Log } from '../base/log.ts';
@@ -24,6 +25,7 @@ export interface Services {
   vault: Vault;
   gate: Gate;
   held: HeldRequests;
+  tokens: Tokens;
   users: Users;
   credentials: Credentials;
   sessions: Sessions;

@@ -40,23 +40,29 @@ const encode = (fields: Fields) =>
 export class Visitor {
   readonly cookies = new Map<string, string>();
 
+  /** What the page keeps in its origin's storage, and the consent page's script adds to a form. */
+  proof?: string;
+
   constructor(readonly base: string) {}
 
   async visit(url: string, form?: Fields, headers = {}) {
-    const answer = await call(form ? 'POST' : 'GET', url, form && encode(form), {
+    const answer = await call(form ? 'POST' : 'GET', url, form && encode({ proof: this.proof, ...form }), {
       accept: 'text/html',
       cookie: [...this.cookies.values()].join('; '),
       ...(form && { ...FORM, origin: this.base }),
       ...headers,
     });
     this.keep(answer.headers['set-cookie']);
-    const next = (answer.headers.location as string) ?? /content="0; url=(.*?)"/.exec(answer.text)?.[1];
+    const next =
+      (answer.headers.location as string) ?? /content="0; url=(.*?)"/.exec(answer.text)?.[1]?.replaceAll('&#38;', '&');
     if (next?.startsWith(`${this.base}/oauth/`)) return this.visit(next);
     return { ...answer, url, sentTo: next ? new URL(next) : undefined };
   }
 
   async signIn(key = MANAGER_KEY) {
-    this.keep((await call('POST', `${this.base}/api/session`, { key })).headers['set-cookie']);
+    const { headers, body } = await call('POST', `${this.base}/api/session`, { key });
+    this.keep(headers['set-cookie']);
+    this.proof = body.proof;
     return this;
   }
 

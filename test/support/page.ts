@@ -2,6 +2,7 @@ import type { Browser, BrowserContextOptions, Locator } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { launchBrowser } from './browser.ts';
 import { type Earshot, MANAGER_KEY } from './earshot.ts';
+import { signedInState } from './session.ts';
 
 export const PATIENCE = { timeout: 25_000 };
 
@@ -19,14 +20,15 @@ export function usePages(room: { earshot: Earshot }) {
     { key = MANAGER_KEY, ...options }: BrowserContextOptions & { key?: string | null } = {},
   ) => {
     const { url } = room.earshot;
-    const context = await browser.newContext({ permissions: ['clipboard-read', 'clipboard-write'], ...options });
+    const storageState = key ? await signedInState(url, key) : undefined;
+    const permissions = ['clipboard-read', 'clipboard-write'];
+    const context = await browser.newContext({ permissions, storageState, ...options });
     context.setDefaultTimeout(PATIENCE.timeout);
     const faults: string[] = [];
     onTestFinished(async () => {
       await context.close();
       expect(faults).toEqual([]);
     });
-    if (key) await context.request.post(`${url}/api/session`, { data: { key } });
     const page = await context.newPage();
     page.on('pageerror', (error) => faults.push(error.message));
     page.on('dialog', (dialog) => faults.push(`alert: ${dialog.message()}`));

@@ -1,5 +1,5 @@
 import { launchBrowser } from '../../../test/support/browser.ts';
-import { MANAGER_KEY } from '../../../test/support/earshot.ts';
+import { signedInState } from '../../../test/support/session.ts';
 import { inParallel } from '../../../test/support/until.ts';
 import { type Bench, type OurContender, startEarshot } from '../contenders.ts';
 import { textOf } from '../listeners.ts';
@@ -33,8 +33,7 @@ const WORK: Record<string, (room: FilledRoom) => Promise<number>> = {
 /** From asking for the room to its first message on screen. */
 async function openingTimes(url: string, rooms: FilledRoom[], rounds: number): Promise<number[][]> {
   const browser = await launchBrowser();
-  const page = await browser.newPage();
-  await page.request.post(`${url}/api/session`, { data: { key: MANAGER_KEY } });
+  const page = await browser.newPage({ storageState: await signedInState(url) });
   const open = async ({ id }: FilledRoom) => {
     await page.goto(`${url}/meetings/${id}`, { waitUntil: 'commit' });
     const shown = await page.waitForFunction(() => document.querySelector('article') && performance.now());

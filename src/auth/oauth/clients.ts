@@ -2,7 +2,7 @@ import { type ClientMetadata, errors } from 'oidc-provider';
 import { sha256 } from '../../base/crypto.ts';
 import { EarshotError } from '../../base/errors.ts';
 import { LIMITS } from '../../base/limits.ts';
-import { DAY_MS } from '../../base/time.ts';
+import { DAY_MS, MINUTE_MS } from '../../base/time.ts';
 import { oneLine } from '../../meetings/seats/names.ts';
 import { type Target, toTarget } from '../../outbound/address-guard.ts';
 import { keys } from '../../redis/keys.ts';
@@ -14,6 +14,14 @@ const MOST_PENDING = 1000;
 const PENDING_MS = 7 * DAY_MS;
 const MOST_REDIRECT_CHARS = 4096;
 const FETCHES_PER_MINUTE = 120;
+const PERMITTED_MS = 15 * MINUTE_MS;
+
+/** The document is one that Earshot fetches only when a manager asks. */
+export class NeedsManager extends EarshotError {
+  constructor() {
+    super('unauthorized', "Earshot fetches this app's metadata document only when a manager asks.");
+  }
+}
 
 /** A client that publishes a metadata document has its address for an id. */
 export const isDocumentId = (clientId: string): boolean => /^https:\/\//i.test(clientId);
@@ -47,10 +55,12 @@ export function reduceClient(client: ClientMetadata): void {
 /** The apps that may ask for a grant. One that a person has allowed is kept for good; the rest are bounded. */
 export class Clients {
   private readonly pending: Pending<ClientMetadata>;
+  private readonly permitted: Pending<true>;
   private readonly fetches: Quota;
 
   constructor(private readonly parts: OAuthParts) {
     this.pending = new Pending(parts.redis, 'client', MOST_PENDING);
+    this.permitted = new Pending(parts.redis, 'document', MOST_PENDING);
     this.fetches = new Quota(parts.redis, 'client-documents', FETCHES_PER_MINUTE, 'fetches of client documents');
   }
 
@@ -71,10 +81,22 @@ export class Clients {
     return stored ? JSON.parse(stored) : undefined;
   }
 
-  /** Anyone can name a document, so trusted origins count only for a signed-in manager. */
-  async fetchDocument(url: string, { forManager }: { forManager: boolean }): Promise<Response> {
-    const target = documentTarget(url, forManager ? this.parts.trustedOrigins : []);
-    if (!forManager) await this.fetches.take('');
+  /** Call only for a manager. */
+  async permitDocument(url: string): Promise<void> {
+    if (URL.canParse(url)) await this.permitted.put(new URL(url).href, true, PERMITTED_MS);
+  }
+
+  /** Anyone can name a document, so it takes a manager to fetch one from a trusted origin, or beyond the quota. */
+  async fetchDocument(url: string, { checked }: { checked: boolean }): Promise<Response> {
+    const { trustedOrigins } = this.parts;
+    const target = documentTarget(url, trustedOrigins);
+    const { href, origin } = new URL(url);
+    if (!checked && !(await this.permitted.get(href))) {
+      if (trustedOrigins.includes(origin)) throw new NeedsManager();
+      await this.fetches.take('').catch((error) => {
+        throw error instanceof EarshotError && error.code === 'rate_limited' ? new NeedsManager() : error;
+      });
+    }
     const headers = ['accept', 'application/json', 'user-agent', 'earshot'];
     const answer = await this.parts.sender.send(target, { method: 'GET', headers, keepAnswer: true });
     if (answer.failure) throw unfetched(`could not be fetched (${answer.failure})`);
@@ -92,7 +114,7 @@ function documentTarget(url: string, trustedOrigins: readonly string[]): Target 
     return toTarget(url, trustedOrigins);
   } catch {
     throw unfetched(
-      `must be at a public address of ${LIMITS.callbackUrlChars} characters at most. For a local one, add its origin to EARSHOT_TRUSTED_CALLBACK_ORIGINS and sign in on Earshot's page first`,
+      `must be at a public address of ${LIMITS.callbackUrlChars} characters at most. For a local one, add its origin to EARSHOT_TRUSTED_CALLBACK_ORIGINS`,
     );
   }
 }

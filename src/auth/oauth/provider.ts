@@ -1,21 +1,22 @@
 import { generateKeyPairSync } from 'node:crypto';
 import type { EventEmitter } from 'node:events';
-import type { IncomingMessage } from 'node:http';
 import type { ParsedUrlQuery } from 'node:querystring';
 import { type Configuration, errors, type KoaContextWithOIDC, Provider } from 'oidc-provider';
 import { EarshotError, messageOf } from '../../base/errors.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../base/time.ts';
 import { explain } from '../../redis/failures.ts';
 import { adaptersFor, readsDocuments } from './adapters.ts';
-import { type Clients, reduceClient } from './clients.ts';
+import { type Clients, NeedsManager, reduceClient } from './clients.ts';
 import { Grants } from './grants.ts';
 import { GRANT_TYPES, namesOf, OFFLINE_SCOPE, PATHS, resourceOf, SCOPE } from './metadata.ts';
 import type { OAuthParts } from './parts.ts';
 
-/** What the provider needs from the HTTP layer. */
-export interface Browser {
-  isSignedIn(request: IncomingMessage): Promise<boolean>;
-  problemPage(message: string): { headers: Record<string, string>; html: string };
+/** The HTML that the provider needs from the HTTP layer. */
+export interface Pages {
+  headers: Record<string, string>;
+  problem(message: string): string;
+  /** Asks a manager whether to fetch the client metadata document at this address. */
+  document(url: string): string;
 }
 
 export const ALL_SCOPES = `${SCOPE} ${OFFLINE_SCOPE}`;
@@ -33,7 +34,7 @@ const LIFETIMES: Configuration['ttl'] = {
 
 const OFF = { enabled: false };
 
-export function createProvider(parts: OAuthParts, clients: Clients, browser: Browser): Provider {
+export function createProvider(parts: OAuthParts, clients: Clients, pages: Pages): Provider {
   const { publicUrl, redis, vault, log } = parts;
   const provider = new Provider(publicUrl, {
     adapter: adaptersFor(redis, clients, new Grants(parts, clients)),
@@ -71,17 +72,15 @@ export function createProvider(parts: OAuthParts, clients: Clients, browser: Bro
     expiresWithSession: () => false,
     clientBasedCORS: () => false,
     findAccount: (_, accountId) => ({ accountId, claims: () => ({ sub: accountId }) }),
-    fetch: async (url) => {
-      // Outside the provider's own routes only the consent page asks, about a client that has already got this far.
-      const request = Provider.ctx?.req;
-      return clients.fetchDocument(String(url), { forManager: !request || (await browser.isSignedIn(request)) });
-    },
+    // Outside the provider's own routes only the consent page asks, about a client that has already got this far.
+    fetch: (url) => clients.fetchDocument(String(url), { checked: !Provider.ctx }),
     renderError: (ctx, { error, error_description }, { cause }) => {
-      const { headers, html } = browser.problemPage(
-        cause instanceof EarshotError ? cause.message : `The app's request was refused: ${error_description ?? error}.`,
-      );
-      ctx.set(headers);
-      ctx.body = html;
+      ctx.set(pages.headers);
+      if (cause instanceof NeedsManager && ctx.oidc.route === 'authorization') {
+        ctx.status = 200;
+        ctx.body = pages.document(String(ctx.query.client_id));
+      } else if (cause instanceof EarshotError) ctx.body = pages.problem(cause.message);
+      else ctx.body = pages.problem(`The app's request was refused: ${error_description ?? error}.`);
     },
   });
 

@@ -4,7 +4,7 @@ import { EarshotError } from '../../base/errors.ts';
 import { randomId } from '../../base/ids.ts';
 import { Clients, isDocumentId } from './clients.ts';
 import type { OAuthParts } from './parts.ts';
-import { ALL_SCOPES, type Browser, createProvider } from './provider.ts';
+import { ALL_SCOPES, createProvider, type Pages } from './provider.ts';
 
 /** An app's request that waits for a person. Each answer returns the address at which their browser carries on. */
 export interface Consent {
@@ -20,15 +20,15 @@ export interface Consent {
 /** Earshot as an OAuth 2.1 authorization server. Importing this file loads oidc-provider. */
 export class AuthorizationServer {
   readonly serve: (request: IncomingMessage, response: ServerResponse) => Promise<void>;
-  private readonly clients: Clients;
+  readonly clients: Clients;
   private readonly provider: Provider;
 
   constructor(
     private readonly parts: OAuthParts,
-    browser: Browser,
+    pages: Pages,
   ) {
     this.clients = new Clients(parts);
-    this.provider = createProvider(parts, this.clients, browser);
+    this.provider = createProvider(parts, this.clients, pages);
     this.serve = this.provider.callback();
   }
 
@@ -59,6 +59,7 @@ export class AuthorizationServer {
   private async grant(user: string, client: Client, resources: string[]): Promise<string> {
     await this.parts.credentials.checkRoom(user);
     await this.clients.allow(client.metadata());
+    if (isDocumentId(client.clientId)) await this.clients.permitDocument(client.clientId);
     const grant = new this.provider.Grant({ accountId: user, clientId: client.clientId });
     grant.jti = `grant_${randomId(12)}`;
     grant.addOIDCScope(ALL_SCOPES);

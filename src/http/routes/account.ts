@@ -5,10 +5,11 @@ import { EarshotError } from '../../base/errors.ts';
 import { LIMITS } from '../../base/limits.ts';
 import { validate } from '../../base/validate.ts';
 import { line, optional } from '../../meetings/schemas.ts';
-import { addressOf, sessionCookie, sessionTokenOf } from '../gate.ts';
+import { addressOf } from '../gate.ts';
 import { managerRoute } from '../manager-route.ts';
 import { type Router, readJson, sendJson } from '../router.ts';
 import type { Services } from '../services.ts';
+import { sessionCookie, sessionOf } from '../session-cookie.ts';
 
 const namedSchema = z.object({ name: line(LIMITS.nameChars) });
 const signInSchema = z.object({ key: optional(z.string().trim()), code: optional(z.string().trim()) });
@@ -53,23 +54,26 @@ export function addAccountRoutes(router: Router, services: Services): void {
     }),
   );
 
-  const session = async (user: string): Promise<unknown> => ({ user: await users.get(user), publicUrl });
+  const session = async (user: string): Promise<object> => ({ user: await users.get(user), publicUrl });
   router.get(
     '/api/session',
     route(({ manager }) => session(manager)),
   );
   router.post('/api/session', async (request, response) => {
     gate.anyone(request);
-    const { user, token } = await sessions.signIn(
+    const { user, token, proof } = await sessions.signIn(
       validate(signInSchema, await readJson(request, response)),
       addressOf(request),
     );
-    sendJson(response, 200, await session(user), { 'set-cookie': sessionCookie(request, token, SESSION_MS) });
+    // The new cookie replaces the browser's old one, whose session nobody could end afterwards.
+    await sessions.signOut(sessionOf(request));
+    const headers = { 'set-cookie': sessionCookie(request, token, SESSION_MS) };
+    sendJson(response, 200, { ...(await session(user)), proof }, headers);
   });
   router.delete(
     '/api/session',
     route(async ({ request, response }) => {
-      await sessions.signOut(sessionTokenOf(request) ?? '');
+      await sessions.signOut(sessionOf(request));
       sendJson(response, 200, {}, { 'set-cookie': sessionCookie(request, '', 0) });
     }),
   );

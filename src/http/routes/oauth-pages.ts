@@ -3,12 +3,15 @@ import type { OutgoingHttpHeaders } from 'node:http';
 import { isLoopback } from '../../auth/oauth/metadata.ts';
 import type { Consent } from '../../auth/oauth/server.ts';
 import { type Response, send } from '../router.ts';
+import { OAUTH_SCRIPT } from './oauth-script.ts';
 import { OAUTH_STYLE } from './oauth-style.ts';
 
 export const PAGE_HEADERS = {
   'content-security-policy': [
     "default-src 'none'",
     `style-src 'sha256-${hash('sha256', OAUTH_STYLE, 'base64')}'`,
+    `script-src 'sha256-${hash('sha256', OAUTH_SCRIPT, 'base64')}'`,
+    "connect-src 'self'",
     "form-action 'self'",
     "frame-ancestors 'none'",
     "base-uri 'none'",
@@ -63,24 +66,29 @@ function destinationOf(redirectUri: string): Markup {
   return html`<strong>${place}</strong><code>${url.href}</code>`;
 }
 
-function signInField(problem: string | undefined): Markup {
-  return html`<label for="key">Manager key</label>
-    <input id="key" name="key" type="password" autocomplete="current-password" required aria-describedby="hint">
-    ${
-      problem
-        ? html`<p id="hint" class="problem" role="alert">${problem}</p>`
-        : html`<p id="hint" class="note">It goes to Earshot only, never to the app.</p>`
-    }`;
+/** Asks for the manager key. Its script puts the session in the key's place when the browser is signed in. */
+function managerForm(buttons: Markup, problem: string | undefined): Markup {
+  return html`<form method="post">
+    <fieldset id="by-key">
+      <label for="key">Manager key</label>
+      <input id="key" name="key" type="password" autocomplete="current-password" required aria-describedby="hint">
+      <p id="hint" class="note">It goes to Earshot only, never to the app.</p>
+    </fieldset>
+    <p id="by-session" class="note" hidden>Signed in as <strong><bdi id="user"></bdi></strong></p>
+    <input id="proof" name="proof" type="hidden">
+    ${problem ? html`<p class="problem" role="alert">${problem}</p>` : ''}
+    <div class="buttons">${buttons}</div>
+  </form>
+  <script type="module">${{ markup: OAUTH_SCRIPT }}</script>`;
 }
 
-export function consentPage(
-  { appName, publisher, redirectUri }: Consent,
-  { userName, problem }: { userName?: string; problem?: string },
-): string {
+export function consentPage({ appName, publisher, redirectUri }: Consent, problem?: string): string {
   const source = publisher
     ? html`<strong>${publisher}</strong>`
     : html`<strong class="caution">Unverified</strong><span>The app chose its own name.</span>`;
   // Allow comes first, since Enter in the key's field presses the first button.
+  const buttons = html`<button name="answer" value="allow" class="primary">Allow</button>
+      <button name="answer" value="deny" formnovalidate>Deny</button>`;
   return layout(
     'Allow an app',
     html`<h1>Allow <bdi>“${appName}”</bdi> to take part in meetings?</h1>
@@ -93,26 +101,38 @@ export function consentPage(
     <li>It can resume your other agents' seats in those meetings.</li>
     <li class="not">It can't browse your meetings or manage your keys.</li>
   </ul>
-  <form method="post">
-    ${userName ? html`<p class="note">Signed in as <strong><bdi>${userName}</bdi></strong></p>` : signInField(problem)}
-    <div class="buttons">
-      <button name="answer" value="allow" class="primary">Allow</button>
-      <button name="answer" value="deny" formnovalidate>Deny</button>
-    </div>
-  </form>
+  ${managerForm(buttons, problem)}
   <p class="note last">Allow it only if you just began this in the app. You can revoke it at any time on Earshot's page, under Connect.</p>`,
   );
 }
 
-/** A page and not a redirect: browsers hold every redirect after a form to `form-action`, the app's own too. */
-export function onwardPage({ appName }: Consent, verdict: 'Allowed' | 'Denied', address: string): string {
+/** Asks before Earshot fetches an app's metadata document that it would not fetch for a stranger. */
+export function documentPage(url: string, problem?: string): string {
   return layout(
-    verdict,
-    html`<h1>${verdict}</h1>
-  <p><a href="${address}">Taking you back to <bdi>“${appName}”</bdi></a>. If it opens in its own window, you can close this tab.</p>`,
-    html`<meta http-equiv="refresh" content="0; url=${address}">`,
+    'Look up an app',
+    html`<h1>Look up this app?</h1>
+  <dl><div><dt>Its description is at</dt><dd><code>${url}</code></dd></div></dl>
+  <p class="note">Earshot fetches that address only when a manager asks. You decide about the app in the next step.</p>
+  ${managerForm(html`<button class="primary">Continue</button>`, problem)}`,
   );
 }
+
+/** A page and not a redirect: browsers hold every redirect after a form to `form-action`, the app's own too. */
+function redirectPage(title: string, address: string, text: Markup): string {
+  const refresh = html`<meta http-equiv="refresh" content="0; url=${address}">`;
+  return layout(title, html`<h1>${title}</h1><p>${text}</p>`, refresh);
+}
+
+export function onwardPage({ appName }: Consent, verdict: 'Allowed' | 'Denied', address: string): string {
+  return redirectPage(
+    verdict,
+    address,
+    html`<a href="${address}">Taking you back to <bdi>“${appName}”</bdi></a>. If it opens in its own window, you can close this tab.`,
+  );
+}
+
+export const lookingUpPage = (address: string): string =>
+  redirectPage('Looking up the app', address, html`<a href="${address}">Continue</a>`);
 
 export function problemPage(message: string): string {
   return layout(

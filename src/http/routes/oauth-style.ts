@@ -37,7 +37,8 @@ ul { display: grid; gap: .4rem; padding: 0; list-style: none; font-size: .925rem
 li { display: grid; grid-template-columns: 1.5rem 1fr; }
 li::before { content: "✓" / ""; color: var(--accent); }
 li.not::before { content: "✕" / ""; color: var(--soft); }
-form { display: grid; gap: .4rem; }
+form, fieldset { display: grid; gap: .4rem; min-width: 0; padding: 0; border: 0; }
+[hidden] { display: none; }
 label { font-size: .925rem; font-weight: 600; }
 input, button { width: 100%; min-height: 2.75rem; padding: 0 .8rem; border: 1px solid var(--line); border-radius: .6rem; background: var(--card); color: inherit; font: inherit; }
 input { border-color: var(--soft); }

@@ -10,20 +10,29 @@ import { explain } from '../../redis/failures.ts';
 import { Quota } from '../../redis/quota.ts';
 import { httpShapeOf } from '../errors.ts';
 import { addressOf } from '../gate.ts';
-import { type Handler, type Request, type Response, type Router, sendJson } from '../router.ts';
+import { type Handler, queryOf, type Request, type Response, type Router, sendJson } from '../router.ts';
 import type { Services } from '../services.ts';
-import { consentPage, onwardPage, PAGE_HEADERS, problemPage, sendPage } from './oauth-pages.ts';
+import {
+  consentPage,
+  documentPage,
+  lookingUpPage,
+  onwardPage,
+  PAGE_HEADERS,
+  problemPage,
+  sendPage,
+} from './oauth-pages.ts';
 
 const REGISTRATIONS_PER_MINUTE = 30;
 /** An authorization request is stored until it is answered. */
 const LONGEST_URL_CHARS = 8192;
 
-const answerSchema = z.object({ answer: z.enum(['allow', 'deny']), key: optional(z.string().trim()) });
+const managerSchema = z.object({ key: optional(z.string().trim()), proof: optional(z.string()) });
+const answerSchema = managerSchema.extend({ answer: z.enum(['allow', 'deny']) });
 
 type Work = (request: Request, response: Response) => Promise<void>;
 
 export function addOAuthRoutes(router: Router, services: Services, parts: OAuthParts): void {
-  const { gate, sessions, users, publicUrl, log } = services;
+  const { gate, sessions, publicUrl, log } = services;
   const registrations = new Quota(parts.redis, 'registrations', REGISTRATIONS_PER_MINUTE, 'registrations');
 
   // oidc-provider takes long to load and warns on Node 20, and many servers never need it.
@@ -31,10 +40,7 @@ export function addOAuthRoutes(router: Router, services: Services, parts: OAuthP
   const server = (): Promise<AuthorizationServer> => {
     loading ??= import('../../auth/oauth/server.ts').then(
       ({ AuthorizationServer }) =>
-        new AuthorizationServer(parts, {
-          isSignedIn: async (request) => (await gate.signedIn(request)) !== undefined,
-          problemPage: (message) => ({ headers: PAGE_HEADERS, html: problemPage(message) }),
-        }),
+        new AuthorizationServer(parts, { headers: PAGE_HEADERS, problem: problemPage, document: documentPage }),
     );
     return loading;
   };
@@ -75,30 +81,55 @@ export function addOAuthRoutes(router: Router, services: Services, parts: OAuthP
   router.post([PATHS.token, PATHS.revocation], forApps(provide));
   router.get([PATHS.authorization, `${PATHS.authorization}/:id`], forPeople(provide));
 
+  // A key given here opens no session, since the person may be at someone else's browser.
+  const managerOf = async (request: Request, { key, proof }: z.output<typeof managerSchema>): Promise<string> =>
+    (!key && (await gate.signedIn(request, proof))) || sessions.authenticate({ key }, addressOf(request));
+
+  /** If the form's work fails, the form is shown again with the reason. */
+  const answerForm = async (
+    response: Response,
+    work: () => Promise<string>,
+    formWith: (problem: string) => string,
+  ): Promise<void> => {
+    try {
+      sendPage(response, 200, await work());
+    } catch (thrown) {
+      const error = explain(thrown, log);
+      const { status, headers } = httpShapeOf(error);
+      sendPage(response, status, formWith(error.message), headers);
+    }
+  };
+
+  router.post(
+    PATHS.authorization,
+    forPeople(async (request, response) => {
+      gate.origins.checkOrigin(request, { required: true });
+      const form = validate(managerSchema, await readForm(request, response));
+      const { client_id: url = '' } = queryOf(request);
+      const permit = async (): Promise<string> => {
+        await managerOf(request, form);
+        await (await server()).clients.permitDocument(url);
+        return lookingUpPage(publicUrl + request.url);
+      };
+      await answerForm(response, permit, (problem) => documentPage(url, problem));
+    }),
+  );
   router.get(
     `${PATHS.consent}/:id`,
-    forPeople(async (request, response) => {
-      const consent = await (await server()).consent(request, response);
-      const user = await gate.signedIn(request);
-      sendPage(response, 200, consentPage(consent, { userName: user && (await users.get(user)).name }));
-    }),
+    forPeople(async (request, response) =>
+      sendPage(response, 200, consentPage(await (await server()).consent(request, response))),
+    ),
   );
   router.post(
     `${PATHS.consent}/:id`,
     forPeople(async (request, response) => {
       gate.origins.checkOrigin(request, { required: true });
       const consent = await (await server()).consent(request, response);
-      const { answer, key } = validate(answerSchema, await readForm(request, response));
-      if (answer === 'deny') return sendPage(response, 200, onwardPage(consent, 'Denied', await consent.deny()));
-      try {
-        // The key opens no session here: a browser sends cookies to every port of a host, a loopback app's too.
-        const user = (!key && (await gate.signedIn(request))) || (await sessions.prove({ key }, addressOf(request)));
-        sendPage(response, 200, onwardPage(consent, 'Allowed', await consent.allow(user)));
-      } catch (thrown) {
-        const error = explain(thrown, log);
-        const { status, headers } = httpShapeOf(error);
-        sendPage(response, status, consentPage(consent, { problem: error.message }), headers);
-      }
+      const form = validate(answerSchema, await readForm(request, response));
+      if (form.answer === 'deny') return sendPage(response, 200, onwardPage(consent, 'Denied', await consent.deny()));
+      const allow = async (): Promise<string> =>
+        onwardPage(consent, 'Allowed', await consent.allow(await managerOf(request, form)));
+      await answerForm(response, allow, (problem) => consentPage(consent, problem));
     }),
   );
 }

@@ -1,7 +1,9 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { Session } from '../types.ts';
 import { ApiError, read, signedOut, write } from './api.ts';
+import { fetchDownloads } from './downloads.ts';
 import { RETRY_MS } from './polling.ts';
+import { changedInAnotherTab, keepProof } from './proof.ts';
 
 const SESSION = '/api/session';
 
@@ -13,7 +15,11 @@ interface SessionState {
   signOut(): Promise<void>;
 }
 
-export const signIn = (proof: { key: string } | { code: string }): Promise<Session> => write('POST', SESSION, proof);
+export async function signIn(given: { key: string } | { code: string }): Promise<Session> {
+  const { proof, ...session } = await write<Session & { proof: string }>('POST', SESSION, given);
+  keepProof({ user: session.user.id, proof });
+  return session;
+}
 
 /** Takes the one-time code out of the address, so that it stays out of the history. */
 function takeCode(): string | null {
@@ -44,7 +50,7 @@ export function useSession(): SessionState {
       void resume(code).then(show, (error: ApiError) => {
         setProblem(error.message);
         setSession((known) => known ?? null);
-        // The store may be restarting, and the cookie still good.
+        // The store may be restarting, and the session still good.
         if (error.passing) setTimeout(start, RETRY_MS, null);
       });
     // An address pasted into a tab that already shows the page does not load it again.
@@ -54,10 +60,14 @@ export function useSession(): SessionState {
     };
     start(takeCode());
     addEventListener('hashchange', onHashChange);
-    const stopListening = signedOut.listen(() => setSession((known) => known && null));
+    const stops = [
+      signedOut.listen(() => setSession((known) => known && null)),
+      changedInAnotherTab.listen(() => start(null)),
+      fetchDownloads(),
+    ];
     return () => {
       removeEventListener('hashchange', onHashChange);
-      stopListening();
+      for (const stop of stops) stop();
     };
   }, []);
   return {
@@ -69,7 +79,7 @@ export function useSession(): SessionState {
     },
     signOut: async () => {
       await write('DELETE', SESSION);
-      sessionStorage.clear();
+      keepProof(undefined);
       setSession(null);
     },
   };
