@@ -11,6 +11,8 @@ type StreamEvent = { type: string; [field: string]: unknown };
 /** One vendor's model API, as much of it as its client needs. */
 interface ModelApi {
   path: string;
+  /** Whether the client asks for something apart from the conversation, such as its title. */
+  isAside?(request: any): boolean;
   /** What the client has added to the conversation since the model last spoke. */
   newsIn(request: any): unknown[];
   stream(answer: Answer, id: string): StreamEvent[];
@@ -47,6 +49,7 @@ export const ANTHROPIC: ModelApi = {
 
 export const OPENAI: ModelApi = {
   path: '/v1/responses',
+  isAside: ({ text }) => text?.format !== undefined,
   newsIn: ({ input }) => sinceLast(input, ({ role, type }) => role === 'assistant' || type === 'function_call'),
   stream(answer, id) {
     const item =
@@ -82,7 +85,8 @@ export class ScriptedModel {
     const model = new ScriptedModel(api);
     const server = createServer(async (request, response) => {
       const body = await text(request);
-      if (request.url!.split('?')[0] === api.path) model.requests.push({ body: JSON.parse(body), response });
+      if (request.url!.split('?')[0] === api.path && !api.isAside?.(JSON.parse(body)))
+        model.requests.push({ body: JSON.parse(body), response });
       else response.writeHead(404).end();
     });
     await once(server.listen(0, '127.0.0.1'), 'listening');

@@ -28,7 +28,10 @@ export class Workstation {
   start(command: string, ...args: string[]) {
     const child = new Child(command, args, { env: this.env, cwd: this.home });
     onTestFinished(async ({ task }) => {
+      // Codex's daemon goes at the second signal when it is in the middle of a turn.
+      const again = setInterval(() => child.stop(), 2000);
       await child.stop();
+      clearInterval(again);
       if (task.result?.state === 'fail') console.error(`${command}:\n${child.stdout.slice(-4000)}\n${child.stderr}`);
     });
     return child;

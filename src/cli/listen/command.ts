@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Only } from '../../meetings/types.ts';
 import { choice, lowerCase, urlOption, wholeNumber } from '../options.ts';
 
@@ -11,7 +11,15 @@ export interface ListenOptions {
   cursor?: string;
   state?: string;
   exec?: string;
+  codex?: string;
+  once?: boolean;
   retries: number;
+}
+
+function threadId(text: string): string {
+  const id = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/.exec(lowerCase(text))?.[0];
+  if (!id) throw new InvalidArgumentError('It must be the id of a Codex conversation, which is a UUID.');
+  return id;
 }
 
 export function addListenCommand(program: Command): void {
@@ -40,6 +48,12 @@ export function addListenCommand(program: Command): void {
     )
     .option('--state <file>', 'keep the seat and the cursor in this file, and go on from there next time')
     .option('--exec <command>', 'run a shell command on news, one run at a time, with the messages on standard input')
+    .addOption(
+      new Option('--codex <thread>', "wake this Codex conversation on news, with the messages as a tool's result")
+        .argParser(threadId)
+        .conflicts('exec'),
+    )
+    .option('--once', 'exit after the first news')
     .option('--retries <count>', 'how often to repeat a failed run before giving up', wholeNumber, 5)
     .option('--json', 'changes nothing: the output is always JSON Lines')
     .action(async (target, options) => (await import('./listen.ts')).listen(target, options));

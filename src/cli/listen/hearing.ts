@@ -19,7 +19,7 @@ export interface MessageData {
 }
 
 /** One line of output. */
-type Heard = Message & Omit<MessageData, 'message'> & { cursor: string };
+export type Heard = Message & Omit<MessageData, 'message'> & { cursor: string };
 
 const DOOR_CHECK_MS = 1000;
 const LARGEST_BATCH = 100;
@@ -40,8 +40,14 @@ export async function pastTheDoor(mcp: McpClient, seat: string, signal: AbortSig
   return own;
 }
 
-/** Whatever has arrived, each time that the caller is ready. What came before an end is yielded before it is thrown. */
-export async function* inBatches(subscription: EventSubscription<MessageData>): AsyncGenerator<Heard[]> {
+/**
+ * Whatever has arrived, each time that the caller is ready, with what follows within `lingerMs` of it. What came before
+ * an end is yielded before it is thrown.
+ */
+export async function* inBatches(
+  subscription: EventSubscription<MessageData>,
+  lingerMs: number,
+): AsyncGenerator<Heard[]> {
   const events = subscription[Symbol.asyncIterator]();
   const pull = (): Promise<Heard | { end: unknown }> =>
     events.next().then(
@@ -63,7 +69,7 @@ export async function* inBatches(subscription: EventSubscription<MessageData>): 
     while (arrived && !('end' in arrived) && batch.length < LARGEST_BATCH) {
       batch.push(arrived);
       coming = pull();
-      arrived = await Promise.race([coming, nextTurn(undefined)]);
+      arrived = await Promise.race([coming, lingerMs ? sleep(lingerMs, undefined) : nextTurn(undefined)]);
     }
     yield batch;
   }

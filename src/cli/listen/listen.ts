@@ -7,14 +7,16 @@ import type { JoinView } from '../../meetings/seats/seats.ts';
 import { Api } from '../api.ts';
 import { UsageError } from '../failure.ts';
 import { McpClient } from '../mcp-client.ts';
-import { jsonLine, tell, write } from '../terminal.ts';
+import { tell } from '../terminal.ts';
 import type { ListenOptions } from './command.ts';
-import { runUntilDone } from './exec.ts';
 import { endedNaturally, explain, inBatches, type MessageData, pastTheDoor } from './hearing.ts';
+import { outputFor, runLockFor } from './output.ts';
 import { type State, StateFile } from './state-file.ts';
 import { type Target, targetOf } from './target.ts';
 
 const LEAVE_WITHIN_MS = 2000;
+/** What was already waiting comes in several pieces, and --once has no second batch for the rest. */
+const ONCE_LINGER_MS = 100;
 
 class Listener {
   private readonly mcp = new McpClient();
@@ -34,6 +36,7 @@ class Listener {
 
   async run(): Promise<void> {
     try {
+      await this.file?.take();
       const place = await this.takePlace();
       await this.follow(place, await this.subscribe(place));
       this.stop.throwIfAborted();
@@ -47,6 +50,7 @@ class Listener {
     } finally {
       if (this.borrowed) await atMost(LEAVE_WITHIN_MS, this.mcp.tool('meeting_leave', { seat: this.borrowed }));
       await this.mcp.client.close();
+      this.file?.release();
     }
   }
 
@@ -102,19 +106,21 @@ class Listener {
   }
 
   private async follow(place: State, subscription: EventSubscription<MessageData>): Promise<void> {
-    const { exec: command, retries } = this.options;
+    const { once } = this.options;
     const env = {
       EARSHOT_SEAT: place.seat,
       EARSHOT_SEAT_TOKEN: place.token,
       EARSHOT_SEAT_URL: place.token && `${this.target.url}/seat`,
     };
+    const lockFolder = this.file?.runLock ?? runLockFor(this.target.link ?? this.target.seat, this.options);
+    const output = await outputFor(this.options, { env, lockFolder }, this.stop);
     this.stop.throwIfAborted();
     this.stop.addEventListener('abort', () => subscription.cancel());
-    for await (const batch of inBatches(subscription)) {
+    for await (const batch of inBatches(subscription, once ? ONCE_LINGER_MS : 0)) {
       this.stop.throwIfAborted();
-      const lines = batch.map(jsonLine).join('');
-      await (command ? runUntilDone({ command, retries, env }, lines, this.stop) : write(lines));
+      await output(batch);
       this.keep({ ...place, cursor: batch.at(-1)?.cursor });
+      if (once) return batch.at(-1)?.kind === 'closed' ? undefined : tell(`That is the news.${this.howToGoOn()}`);
     }
   }
 
@@ -128,7 +134,7 @@ export async function listen(argument: string | undefined, options: ListenOption
   if (options.exec?.trim() === '') throw new UsageError('--exec needs a command.');
   const stop = new AbortController();
   const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'];
-  // The first signal lets a run finish, so that the next listener's cannot overlap it. A second one is not caught.
+  // The first signal lets a run finish, so that the next listener need not repeat it. A second one is not caught.
   const onSignal = (): void => {
     for (const signal of signals) process.off(signal, onSignal);
     stop.abort();

@@ -1,6 +1,8 @@
-import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { z } from 'zod';
 import { errnoOf, messageOf, SetupError } from '../../base/errors.ts';
+import { LockableFolder } from '../../base/lockable-folder.ts';
 
 const stateSchema = z.object({
   /** The link or the seat that was listened to. A link has its server's address, so a token goes nowhere else. */
@@ -14,10 +16,29 @@ export type State = Omit<z.output<typeof stateSchema>, 'target'>;
 
 /** Where a listener keeps its place between runs. */
 export class StateFile {
+  /** Held by a run of the command, which may outlive its listener. */
+  readonly runLock: string;
+  private readonly path: string;
+  private listenerLock: LockableFolder | undefined;
+
   constructor(
-    private readonly path: string,
+    path: string,
     private readonly target: string,
-  ) {}
+  ) {
+    this.path = existsSync(path) ? realpathSync(path) : path;
+    this.runLock = join(`${this.path}.locks`, 'run');
+  }
+
+  /** Makes this listener the file's only one, until it releases the file or dies. */
+  async take(): Promise<void> {
+    this.listenerLock = new LockableFolder(join(`${this.path}.locks`, 'listener'), '--state');
+    if (await this.listenerLock.tryLock()) return;
+    throw new SetupError(`Another listener is using ${this.path}. Stop it, or give this one its own --state file.`);
+  }
+
+  release(): void {
+    this.listenerLock?.release();
+  }
 
   load(): State | undefined {
     let state: z.output<typeof stateSchema>;
