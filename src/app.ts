@@ -17,8 +17,10 @@ import { Challenger } from './events/subscriptions/challenge.ts';
 import { Following } from './events/subscriptions/following.ts';
 import { Inspection } from './events/subscriptions/inspection.ts';
 import { Subscriptions } from './events/subscriptions/subscriptions.ts';
+import { allowCrossOrigin } from './http/cross-origin.ts';
 import { Gate } from './http/gate.ts';
 import { HeldRequests } from './http/held-requests.ts';
+import { OpenRequests } from './http/open-requests.ts';
 import { Origins, urlHostOf } from './http/origins.ts';
 import { RateLimit } from './http/rate-limit.ts';
 import { createRouter, type Router } from './http/router.ts';
@@ -67,7 +69,7 @@ function buildParts(
   const metrics = new Metrics();
   const jobs = new Jobs(store.address);
   teardown.add(() => jobs.close());
-  const sender = new Sender();
+  const sender = new Sender(settings.httpsProxy);
   teardown.add(() => sender.close());
 
   const scripts = new Scripts(redis, (meetingId) => jobs.handOff(meetingId));
@@ -110,8 +112,9 @@ function buildParts(
     seats,
     waiting,
     following,
-    gate: new Gate(tokens, sessions, new RateLimit(settings.rateLimit), new Origins(publicUrl, settings.host)),
+    gate: new Gate(tokens, sessions, new RateLimit(settings.rateLimit), new Origins(publicUrl, settings)),
     held: new HeldRequests(),
+    openRequests: new OpenRequests(),
     transcript: new Transcript(context),
     speaking: new Speaking(context),
     tasks: new Tasks(context, waiting, meetings),
@@ -128,6 +131,7 @@ async function addApiRoutes(router: Router, services: Services, oauth: OAuthPart
     services.gate.origins.checkHost(request);
     next();
   });
+  allowCrossOrigin(router, services.gate.origins);
   router.all('/mcp', mcp.serve);
   addGuestRoutes(router, services);
   addMeetingRoutes(router, services);

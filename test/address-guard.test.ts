@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { isPublicAddress, publicLookup, toTarget } from '../src/outbound/address-guard.ts';
+import { isPublicAddress, publicAddresses, toLookup, toTarget } from '../src/outbound/address-guard.ts';
+import { until } from './support/until.ts';
 
 // No test here opens a socket or asks a name server.
 const NOT_PUBLIC = `0.0.0.0 10.0.0.1 100.64.0.1 127.0.0.1 169.254.169.254 172.16.0.1 192.0.0.8 192.0.2.1 192.88.99.1
@@ -43,10 +44,15 @@ test('a public https URL passes, and only an exact trusted origin is exempt', ()
 
 test('a name is checked on every lookup, and one private address spoils it', async () => {
   const answers = [['8.8.8.8'], ['8.8.8.8', '10.0.0.1'], ['127.0.0.1'], []];
-  const lookup = publicLookup({
-    resolve4: async () => answers.shift(),
-    resolve6: () => Promise.reject(new Error('ENODATA')),
-  } as any);
+  const lookup = toLookup(
+    publicAddresses(
+      () =>
+        ({
+          resolve4: async () => answers.shift(),
+          resolve6: () => Promise.reject(new Error('ENODATA')),
+        }) as any,
+    ),
+  );
   const ask = () =>
     new Promise((resolve) =>
       lookup('rebinding.example', { all: true }, (error, addresses) => resolve(error ? 'refused' : addresses)),
@@ -57,4 +63,26 @@ test('a name is checked on every lookup, and one private address spoils it', asy
     'refused',
     'refused',
   ]);
+});
+
+const answering = (v4: string[], v6: string[] = []) => ({ resolve4: async () => v4, resolve6: async () => v6 }) as any;
+
+test('under DNS64 a name keeps its public addresses, and a private one is not let in by its IPv6 form', async () => {
+  const addressesOf = (v4: string[], v6: string[]) => publicAddresses(() => answering(v4, v6))('agent.example');
+  expect(await addressesOf(['8.8.8.8'], ['64:ff9b::808:808'])).toEqual(['8.8.8.8']);
+  expect(await addressesOf(['8.8.8.8'], ['fd00:64::808:808', '2606:4700::1111'])).toEqual([
+    '8.8.8.8',
+    '2606:4700::1111',
+  ]);
+  await expect(addressesOf([], ['64:ff9b::a00:1'])).rejects.toThrow('no public address');
+  await expect(addressesOf(['10.0.0.1'], ['2606:4700:64::a00:1'])).rejects.toThrow('no public address');
+});
+
+test('changed name servers are picked up', async () => {
+  // Like Node's resolver, this one keeps the name servers that the system had when it was made.
+  let answerOfNameServer = '8.8.8.8';
+  const addressesOf = publicAddresses(() => answering([answerOfNameServer]));
+  expect(await addressesOf('agent.example')).toEqual(['8.8.8.8']);
+  answerOfNameServer = '8.8.4.4';
+  await until(async () => (await addressesOf('agent.example'))[0] === '8.8.4.4', 5000);
 });

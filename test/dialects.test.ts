@@ -11,6 +11,7 @@ describe('the dialects', () => {
     'ChatGPT on 2026-07-28': CHATGPT,
     'ChatGPT on a 2025 revision': { ...CHATGPT, revision: '2025-11-25' },
     'ChatGPT with Mcp-Name': { userAgent: 'openai-mcp/1.0.0 (Codex)', extensions: [] },
+    'OpenClaw with Mcp-Name': { name: 'openclaw', extensions: [] },
     'any 2025 client': { revision: '2025-06-18' },
     'any client without Mcp-Name': { extensions: [], nameHeader: false },
   };

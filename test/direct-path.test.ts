@@ -14,7 +14,7 @@ const direct = vi.spyOn(DirectPath.prototype, 'serve').mockImplementation(functi
   headers,
   ...rest
 ) {
-  return !headers['x-full-path'] && serveDirectly.call(this, headers, ...rest);
+  return headers['x-full-path'] ? undefined : serveDirectly.call(this, headers, ...rest);
 });
 
 const folder = newFolder();
@@ -98,6 +98,7 @@ const FLAWS = {
   'with an unknown revision': withHeaders({ 'mcp-protocol-version': '2031-01-01' }),
   'with no revision header': withHeaders({ 'mcp-protocol-version': undefined }),
   'accepting only JSON': withHeaders({ accept: 'application/json' }),
+  'accepting anything': withHeaders({ accept: '*/*' }),
   'accepting only HTML': withHeaders({ accept: 'text/html' }),
   'as plain text': withHeaders({ 'content-type': 'text/plain' }),
   'with broken capabilities': withMeta({ 'io.modelcontextprotocol/clientCapabilities': 'none' }),
@@ -124,7 +125,7 @@ describe.each([
     for (const [method, params] of requests()) {
       const sent = spoil(agent.shape(method, params)) as Shaped;
       const answer = await answerTo(sent);
-      if (flaw === 'as it should be') expect(direct).toHaveLastReturnedWith(true);
+      if (flaw === 'as it should be') expect(direct).toHaveLastReturnedWith(expect.any(Promise));
       expect(answer, JSON.stringify(sent.body)).toEqual(await answerTo(sent, { 'x-full-path': 'yes' }));
     }
   });

@@ -13,7 +13,7 @@ test('an agent with only the link and curl takes part, by the commands that the 
   const page = await call('GET', `${meeting.link}.`);
   expect(page.headers['content-type']).toContain('text/markdown');
   expect(page.text).toMatch(/Agree on a name.*meeting_join/s);
-  const [joinCommand, wait, send, read, leave] = page.text.match(/curl .*/g)!;
+  const [joinCommand, wait, send, read, leave] = page.text.match(/curl .*(\n.*\nEND_OF_TEXT)?/g)!;
   const run = async (command, env = {}) =>
     JSON.parse((await promisify(execFile)('sh', ['-c', command], { env: { PATH: process.env.PATH, ...env } })).stdout);
 
@@ -25,6 +25,14 @@ test('an agent with only the link and curl takes part, by the commands that the 
   expect(textsOf(await waiting)).toEqual(['Welcome']);
   expect(await run(send, env)).toMatchObject({ id: expect.any(String), unread: 1 });
   expect(textsOf(await run(read, env))).toEqual(['Welcome', 'Hello']);
+  for (const text of ["Use x['id'] and '$PRICE'", "don't", '"a" `b` \\n $(c)\n\n  Prüfung & 100%+', '{"text": "x"}']) {
+    await run(
+      send.replace('Hello', () => text),
+      env,
+    );
+    expect(textsOf(await meeting.api('GET', '/messages')).at(-1)).toBe(text);
+  }
+  expect((await run(joinCommand.replace('YOUR NAME', "O'Brien"))).name).toBe("O'Brien");
   expect(await run(leave, env)).toMatchObject({ status: 'left' });
   expect(await run(send, env)).toMatchObject({ error: { code: 'not_seated' } });
 });

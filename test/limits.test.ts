@@ -51,7 +51,12 @@ describe('sizes', () => {
     }
   });
 
-  it.each(['/api/meetings', '/mcp', '/seat/send', '<link>/join'])('a body for %s may have 1 MiB', async (route) => {
+  it.each([
+    ['/api/meetings', '1 MiB', MIB],
+    ['/mcp', '1 MiB', MIB],
+    ['/seat/send', '1 MiB', MIB],
+    ['<link>/join', '8 KiB', 8 * KIB],
+  ])('a body for %s may have %s', async (route, words, most) => {
     const meeting = await room.earshot.newMeeting();
     const { agent } = await guestIn(meeting);
     const { headers, body } = agent.shape('tools/list');
@@ -63,9 +68,9 @@ describe('sizes', () => {
     const post = (bytes: number) =>
       room.earshot.request('POST', path, json.padEnd(bytes), null, { ...headers, ...credential });
 
-    expect((await post(MIB)).status).toBeLessThan(300);
-    for (const bytes of [MIB + 1, 10 * MIB]) {
-      expect(await post(bytes)).toMatchObject({ status: 413, text: expect.stringContaining('1 MiB') });
+    expect((await post(most)).status).toBeLessThan(300);
+    for (const bytes of [most + 1, 10 * MIB]) {
+      expect(await post(bytes)).toMatchObject({ status: 413, text: expect.stringContaining(words) });
     }
   });
 

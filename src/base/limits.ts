@@ -1,10 +1,26 @@
 const KIB = 1024;
 const MIB = 1024 * KIB;
 
+export const inBinaryUnits = (bytes: number): string => (bytes < MIB ? `${bytes / KIB} KiB` : `${bytes / MIB} MiB`);
+
 /** Lua reads these as `LIMIT.name`. */
 export const LIMITS = {
   bodyBytes: MIB,
+  /** For a caller with no credential yet: joining by link, and signing in. */
+  anonymousBodyBytes: 8 * KIB,
   bodyDepth: 64,
+  bodyValues: 50_000,
+  bodySeconds: 10,
+  unfinishedBodiesBytes: 64 * MIB,
+  openRequestsPerCredential: 12_000,
+  openRequestsPerGuest: 100,
+  openRequestsOfGuests: 2500,
+  openBodyBytesPerCredential: 32 * MIB,
+  openBodyBytesOfGuests: 8 * MIB,
+  heldPollsPerTask: 4,
+  idleConnections: 12_000,
+  pipelinedRequests: 16,
+  drainingAnswers: 256,
   textBytes: 32 * KIB,
   agendaBytes: 16 * KIB,
   titleChars: 200,

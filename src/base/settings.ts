@@ -3,6 +3,10 @@ export interface Settings {
   port: number;
   /** An origin, with no trailing slash. */
   publicUrl?: string;
+  /** More host names to answer, in lower case. */
+  allowedHosts: string[];
+  allowedOrigins: string[];
+  httpsProxy?: string;
   dataDir: string;
   /** Where a fetched Redis is kept. */
   cacheDir: string;

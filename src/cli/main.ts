@@ -2,7 +2,7 @@
 import { Command } from 'commander';
 import { EarshotError, errnoOf, SetupError } from '../base/errors.ts';
 import { VERSION } from '../base/version.ts';
-import { EXIT_CODES, exitCodeOf } from './failure.ts';
+import { EXIT_CODES, exitCodeOf, UsageError } from './failure.ts';
 import { addListenCommand } from './listen/command.ts';
 import { addKeyCommands, addUserCommands } from './manage/accounts.ts';
 import { addMeetingCommands } from './manage/meetings.ts';
@@ -51,6 +51,9 @@ process.stdout.on('error', (error) => {
 try {
   // Not commander's default command, which would take a mistyped one as its argument.
   const args = process.argv.slice(2);
+  // Node has already put this character in place of each byte that was not UTF-8.
+  if (args.some((arg) => arg.includes('\ufffd')))
+    throw new UsageError('An argument is not UTF-8 text. Set the terminal to UTF-8, or save the script as UTF-8.');
   await program.parseAsync(args.length > 0 ? args : ['serve'], { from: 'user' });
 } catch (error) {
   if (errnoOf(error) === 'EPIPE') process.exit(0);

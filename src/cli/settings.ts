@@ -21,6 +21,12 @@ const origin = z
   .transform((text) => new URL(text))
   .refine((url) => url.href === `${url.origin}/` && !url.host.includes('*'))
   .transform((url) => url.origin);
+/** As in curl, an address with no scheme is http. */
+const webAddress = z
+  .string()
+  .transform((text) => (text.includes('://') ? text : `http://${text}`))
+  .pipe(z.url({ protocol: /^https?$/ }))
+  .transform((text) => new URL(text));
 const host = z
   .string()
   .transform((text) => text.replace(/^\[(.*)\]$/, '$1'))
@@ -30,6 +36,16 @@ const redisUrl = z
   .url({ protocol: /^rediss?$/, hostname: /./, normalize: true })
   .regex(/^\w+:\/\/[^/?#]+(\/\d*)?(\?[^@#]*)?$/)
   .refine(isPercentEncoded);
+// Any port goes with an allowed name, so one that is given is dropped.
+const allowedHost = webAddress.transform((url) => url.hostname).refine((name) => !name.includes('*'));
+const proxyUrl = webAddress.transform((url) => url.href).refine(isPercentEncoded);
+const allowedOrigins = z.union([
+  z
+    .string()
+    .regex(/^none$/i)
+    .transform((): string[] => []),
+  listOf(origin),
+]);
 const folder = z.string().transform((path) => resolve(path.replace(/^~(?=\/|$)/, homedir)));
 const secret = z.string().min(SHORTEST_SECRET);
 
@@ -60,6 +76,22 @@ export function readSettings(): Settings {
       'EARSHOT_PUBLIC_URL',
       origin,
       'an http or https address with no path, like https://earshot.example',
+    ),
+    allowedHosts:
+      setting(
+        'EARSHOT_ALLOWED_HOSTS',
+        listOf(allowedHost),
+        'exact host names with commas between, like host.docker.internal',
+      ) ?? [],
+    allowedOrigins: setting(
+      'EARSHOT_ALLOWED_ORIGINS',
+      allowedOrigins,
+      'exact origins with commas between, like https://claude.ai, or "none"',
+    ) ?? ['https://claude.ai', 'https://chatgpt.com'],
+    httpsProxy: setting(
+      process.env.https_proxy ? 'https_proxy' : 'HTTPS_PROXY',
+      proxyUrl,
+      'an http or https proxy, like http://proxy.example:3128, with any password percent-encoded',
     ),
     dataDir: setting('EARSHOT_DATA_DIR', folder, 'a path') ?? resolve(paths.data),
     cacheDir: setting('EARSHOT_CACHE_DIR', folder, 'a path') ?? resolve(paths.cache),

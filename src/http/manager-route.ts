@@ -1,5 +1,6 @@
+import { readJson } from './body.ts';
 import { managerAccess } from './manager-access.ts';
-import { type Handler, idFrom, type Request, type Response, readJson, sendJson } from './router.ts';
+import { type Handler, idFrom, type Request, type Response, sendJson } from './router.ts';
 import type { Services } from './services.ts';
 
 export interface ManagerCall {
@@ -21,15 +22,16 @@ export function managerRoute(
   return async (request, response) => {
     const { manager, confirm } = await managerAccess(services, request, response);
     const { id = '', part = '' } = request.params;
-    const result = await answer({
+    const call = {
       manager,
       id: idFrom(id),
       part: idFrom(part),
       request,
       response,
-      // A body can take minutes to arrive.
-      body: () => readJson(request, response).finally(confirm),
-    });
+      // A body can take seconds to arrive.
+      body: () => readJson(request).finally(confirm),
+    };
+    const result = await services.openRequests.during({ credential: manager }, undefined, () => answer(call));
     if (request.method === 'GET' && !response.headersSent) await confirm();
     if (!response.headersSent) sendJson(response, status, result ?? {});
   };

@@ -1,7 +1,5 @@
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import express from 'express';
-import { EarshotError } from '../base/errors.ts';
-import { LIMITS } from '../base/limits.ts';
 
 export type Request<Param extends string = never> = IncomingMessage & { params: Record<Param, string> };
 export type Response = ServerResponse;
@@ -54,31 +52,3 @@ export function queryOf(request: IncomingMessage): Record<string, string> {
 
 /** An id from a path, however it was typed. */
 export const idFrom = (param: string): string => param.trim().toLowerCase();
-
-// Whatever the content type says: `curl -d` calls JSON a form.
-const parseJson = express.json({ limit: LIMITS.bodyBytes, type: () => true }) as unknown as (
-  request: IncomingMessage,
-  response: ServerResponse,
-  next: (error?: Error & { status?: number }) => void,
-) => void;
-
-/** Whatever walks a body later would overflow the stack. */
-function isNestedDeeperThan(value: unknown, levels: number): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return levels === 0 || Object.values(value).some((item) => isNestedDeeperThan(item, levels - 1));
-}
-
-export function readJson(request: IncomingMessage & { body?: unknown }, response: Response): Promise<unknown> {
-  return new Promise((resolve, reject) => {
-    parseJson(request, response, (error) => {
-      if (isNestedDeeperThan(request.body, LIMITS.bodyDepth))
-        reject(
-          new EarshotError('too_large', `The request body is nested over the limit of ${LIMITS.bodyDepth} levels.`),
-        );
-      else if (!error) resolve(request.body);
-      else if (error.status === 413)
-        reject(new EarshotError('too_large', 'The request body is over the limit of 1 MiB.'));
-      else reject(new EarshotError('invalid_argument', `The body must be one JSON object: ${error.message}`));
-    });
-  });
-}

@@ -2,8 +2,10 @@ import { once } from 'node:events';
 import { createServer, type RequestListener, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { EarshotError, errnoOf, messageOf, SetupError } from '../base/errors.ts';
+import { LIMITS } from '../base/limits.ts';
 import type { Log } from '../base/log.ts';
 import { atMost } from '../base/time.ts';
+import { serveConnections } from './connections.ts';
 import { sendError } from './errors.ts';
 import type { Router } from './router.ts';
 
@@ -15,12 +17,11 @@ const ANSWER_WITHIN_MS = 6000;
 /** The listening socket. It binds before anything else starts, so a taken port costs nothing. */
 export class HttpServer {
   private listener: RequestListener;
-  private readonly server: Server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) =>
-    this.listener(request, response),
-  );
+  private readonly server: Server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS });
 
   constructor(private readonly log: Log) {
     this.listener = this.unavailable('Earshot is starting. Try again shortly.');
+    serveConnections(this.server, LIMITS.idleConnections, (request, response) => this.listener(request, response));
   }
 
   async listen(host: string, port: number): Promise<number> {

@@ -16,6 +16,7 @@ import type { Tasks } from '../meetings/waiting/tasks.ts';
 import type { Waiting } from '../meetings/waiting/waiting.ts';
 import type { Gate } from './gate.ts';
 import type { HeldRequests } from './held-requests.ts';
+import type { OpenRequests } from './open-requests.ts';
 
 /** What the routes and the MCP handlers translate to. */
 export interface Services {
@@ -25,6 +26,7 @@ export interface Services {
   vault: Vault;
   gate: Gate;
   held: HeldRequests;
+  openRequests: OpenRequests;
   tokens: Tokens;
   users: Users;
   credentials: Credentials;

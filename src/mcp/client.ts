@@ -9,7 +9,7 @@ import { LRUCache } from 'lru-cache';
 import type { Log } from '../base/log.ts';
 import type { Metrics } from '../base/metrics.ts';
 
-const APPS = ['claude-code', 'codex', 'openai-mcp', 'ai-sdk', 'tanstack-ai-mcp', 'earshot'] as const;
+const APPS = ['claude-code', 'codex', 'openai-mcp', 'ai-sdk', 'tanstack-ai-mcp', 'openclaw', 'earshot'] as const;
 
 /** What a request says about the app that sent it. It shapes answers, and never access. */
 export interface Client {
@@ -37,18 +37,24 @@ export function describeClient(body: unknown, userAgent = ''): Client {
   const capabilities = member(meta, CLIENT_CAPABILITIES_META_KEY);
   const extensions = member(capabilities, 'extensions');
   const elicitation = member(capabilities, 'elicitation');
+  const modern = member(meta, PROTOCOL_VERSION_META_KEY) !== undefined;
   return {
     app: APPS.find(isApp) ?? 'other',
     name,
     openAi: isApp('openai-mcp'),
-    modern: member(meta, PROTOCOL_VERSION_META_KEY) !== undefined,
-    declaresTasks: member(extensions, TASKS_EXTENSION_ID) !== undefined,
+    modern,
+    // A 2025 revision has no `tasks/get` to fetch a task with.
+    declaresTasks: modern && member(extensions, TASKS_EXTENSION_ID) !== undefined,
     declaresEvents: member(extensions, EVENTS_EXTENSION_ID) !== undefined,
     // A capability that names no mode means forms.
     canAsk:
       Boolean(elicitation) && (member(elicitation, 'form') !== undefined || member(elicitation, 'url') === undefined),
   };
 }
+
+/** These apps are known to sit out a quiet wait, so they are spared the bytes that keep a connection alive. */
+export const waitsInSilence = ({ app }: Client): boolean =>
+  app === 'claude-code' || app === 'codex' || app === 'openai-mcp' || app === 'earshot';
 
 /** Counts every request, and logs each kind of client the first time that it calls. */
 export function clientCensus(metrics: Metrics, log: Log): (client: Client) => void {

@@ -47,7 +47,8 @@ const DIALECTS = {
 
 export function dialectOf(client: Client, hasNameHeader: boolean): Dialect {
   if (client.declaresEvents) return DIALECTS.final;
-  return client.openAi || !client.modern || !hasNameHeader ? DIALECTS.draft : DIALECTS.final;
+  const speaksDraft = client.openAi || client.app === 'openclaw';
+  return speaksDraft || !client.modern || !hasNameHeader ? DIALECTS.draft : DIALECTS.final;
 }
 
 export function wireFor(dialect: Dialect, client: Client): Wire {

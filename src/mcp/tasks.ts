@@ -130,17 +130,16 @@ export function undeclaredListenError(body: unknown, { modern, declaresTasks }: 
 }
 
 /** In middleware, because a `TaskStore` sees neither the client nor its hanging up. */
-export function holdTaskPolls({ server }: McpServer, { tasks, held }: Services): void {
+export function holdTaskPolls({ server }: McpServer, { tasks, held, openRequests }: Services): void {
   server.use('tasks/get', async (request, context, next) => {
-    const { client, response } = callOf(context);
+    const { agent, client, response } = callOf(context);
     if (!acceptsHolding(client)) return next(request, context);
     const check = (): Promise<Record<string, unknown>> => Promise.resolve(next(request, context));
-    const task = await tasks.hold(
-      String(member(request.params, 'taskId')),
-      Date.now() + HOLD_MS,
-      held.hold(response),
-      check,
+    const taskId = String(member(request.params, 'taskId'));
+    const holding = openRequests.holdingTask(agent, taskId, () =>
+      tasks.hold(taskId, Date.now() + HOLD_MS, held.hold(response), check),
     );
+    const task = await (holding ?? check());
     return task.status === 'working' ? { ...task, pollIntervalMs: HELD_POLL_INTERVAL_MS } : task;
   });
 }

@@ -1,4 +1,3 @@
-import type { LookupAddress } from 'node:dns';
 import { Resolver } from 'node:dns/promises';
 import { isIP, type LookupFunction } from 'node:net';
 import ipaddr from 'ipaddr.js';
@@ -47,22 +46,43 @@ export function toTarget(given: string, trustedOrigins: readonly string[]): Targ
 }
 
 type NameResolver = Pick<Resolver, 'resolve4' | 'resolve6'>;
+export type AddressesOf = (hostname: string) => Promise<string[]>;
+
+/** A resolver reads the system's name servers only when it is made. */
+const RESOLVER_LIFE_MS = 1000;
 
 /**
- * Resolves a name for each new connection, and hands the socket only addresses that it has checked. c-ares does it
- * off the thread pool, where a slow name would hold up every other.
+ * Resolves a name afresh on each call, and returns only addresses that it has checked. c-ares does it off the thread
+ * pool, where a slow name would hold up every other.
  */
-export function publicLookup(resolver: NameResolver = new Resolver({ timeout: 1000, tries: 2 })): LookupFunction {
-  const resolve = async (hostname: string): Promise<LookupAddress[]> => {
-    const answers = await Promise.allSettled([resolver.resolve4(hostname), resolver.resolve6(hostname)]);
-    const addresses = answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));
-    if (addresses.length === 0 || !addresses.every(isPublicAddress)) throw new Error('The name has no public address.');
-    return addresses.map((address) => ({ address, family: isIP(address) }));
+export function publicAddresses(
+  newResolver: () => NameResolver = () => new Resolver({ timeout: 1000, tries: 2 }),
+): AddressesOf {
+  let current: { resolver: NameResolver; madeAt: number } | undefined;
+  return async (hostname) => {
+    if (!current || performance.now() - current.madeAt > RESOLVER_LIFE_MS)
+      current = { resolver: newResolver(), madeAt: performance.now() };
+    const { resolver } = current;
+    const [v4, v6] = await Promise.all([
+      resolver.resolve4(hostname).catch(() => []),
+      resolver.resolve6(hostname).catch(() => []),
+    ]);
+    const addresses = [...v4, ...v6].filter(isPublicAddress);
+    // DNS64 may wrap a private IPv4 address in a public IPv6 prefix, so one such address spoils the name.
+    if (addresses.length === 0 || !v4.every(isPublicAddress)) throw new Error('The name has no public address.');
+    return addresses;
   };
+}
+
+/** Makes a socket connect only to what `addressesOf` returns. */
+export function toLookup(addressesOf: AddressesOf): LookupFunction {
   return (hostname, options, callback) => {
-    resolve(hostname).then(
-      (addresses) =>
-        options.all ? callback(null, addresses) : callback(null, addresses[0]?.address ?? '', addresses[0]?.family),
+    addressesOf(hostname).then(
+      (addresses) => {
+        const found = addresses.map((address) => ({ address, family: isIP(address) }));
+        if (options.all) callback(null, found);
+        else callback(null, found[0]?.address ?? '', found[0]?.family);
+      },
       (error) => callback(error, []),
     );
   };

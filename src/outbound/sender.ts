@@ -1,6 +1,8 @@
 import type { Client, Dispatcher } from 'undici';
 import { errnoOf } from '../base/errors.ts';
+import { LIMITS } from '../base/limits.ts';
 import type { Target } from './address-guard.ts';
+import { ProxyError } from './proxy.ts';
 import { ATTEMPT_TIMEOUT_MS, Sockets } from './sockets.ts';
 
 export interface Outbound {
@@ -16,7 +18,9 @@ type Headers = Record<string, string | string[] | undefined>;
 
 export type Answer =
   /** `body` is there when it was asked for and arrived whole, within the limits. */
-  { status: number; headers: Headers; body?: string; failure?: undefined } | { failure: ConnectionFailure };
+  | { status: number; headers: Headers; body?: string; failure?: undefined }
+  /** `proxyProblem` is a sentence for the user, when the proxy and not the target is at fault. */
+  | { failure: ConnectionFailure; proxyProblem?: string };
 
 const MOST_ANSWER_BYTES = 64 * 1024;
 const SOCKET_CLOSED = new Set(['UND_ERR_SOCKET', 'ECONNRESET', 'EPIPE']);
@@ -24,15 +28,22 @@ const TLS_TROUBLE = /CERT|TLS|SSL|SIGNATURE|ISSUER|EPROTO/;
 
 /** The one way out to a URL that a user gave. It follows no redirect, and bounds time and size. */
 export class Sender {
-  private readonly sockets = new Sockets();
+  private readonly sockets: Sockets;
+  /** Exchanges that are settled, and read the rest of their answer only so that the connection can be used again. */
+  private readonly draining = new Set<Exchange>();
+
+  constructor(proxyUrl?: string) {
+    this.sockets = new Sockets(proxyUrl);
+  }
 
   send(target: Target, request: Outbound): Promise<Answer> {
     return new Promise((resolve) =>
-      new Exchange(this.sockets, target, request, resolve).start(this.sockets.reuse(target)),
+      new Exchange(this.sockets, this.draining, target, request, resolve).start(this.sockets.reuse(target)),
     );
   }
 
   close(): Promise<void> {
+    for (const exchange of this.draining) timeOut(exchange);
     return this.sockets.close();
   }
 }
@@ -49,6 +60,7 @@ class Exchange implements Dispatcher.DispatchHandler {
 
   constructor(
     private readonly sockets: Sockets,
+    private readonly draining: Set<Exchange>,
     private readonly target: Target,
     private readonly request: Outbound,
     private readonly resolve: (answer: Answer) => void,
@@ -65,7 +77,15 @@ class Exchange implements Dispatcher.DispatchHandler {
   onRequestStart(): void {}
 
   onResponseStart(_: unknown, status: number, headers: Headers): void {
-    if (status >= 200) this.answer = { status, headers };
+    if (status < 200) return;
+    this.answer = { status, headers };
+    if (this.chunks) return;
+    // The status settles the attempt, so a body that drips holds nothing up.
+    this.resolve(this.answer);
+    this.draining.add(this);
+    if (this.draining.size <= LIMITS.drainingAnswers) return;
+    const [oldest = this] = this.draining;
+    timeOut(oldest);
   }
 
   onResponseData(controller: Dispatcher.DispatchController, chunk: Buffer): void {
@@ -77,6 +97,7 @@ class Exchange implements Dispatcher.DispatchHandler {
   onResponseEnd(): void {
     if (!this.client || !this.answer) return;
     clearTimeout(this.deadline);
+    this.draining.delete(this);
     this.sockets.keep(this.target, this.client);
     this.client = undefined;
     if (this.chunks) this.answer.body = Buffer.concat(this.chunks).toString();
@@ -90,16 +111,19 @@ class Exchange implements Dispatcher.DispatchHandler {
     if (this.reused && !this.answer && SOCKET_CLOSED.has(code)) {
       this.discardClient();
       this.start();
+    } else if (error instanceof ProxyError) {
+      this.abandon('connection_refused', error.message);
     } else {
       this.abandon(TLS_TROUBLE.test(code) ? 'tls_error' : 'connection_refused');
     }
   }
 
   /** A status that has arrived stands, whatever becomes of the body. */
-  abandon(failure: ConnectionFailure): void {
+  abandon(failure: ConnectionFailure, proxyProblem?: string): void {
     clearTimeout(this.deadline);
+    this.draining.delete(this);
     this.discardClient();
-    this.resolve(this.answer ?? { failure });
+    this.resolve(this.answer ?? { failure, proxyProblem });
   }
 
   /** Later, because undici is still at work on the client when it reports an error. */

@@ -1,9 +1,12 @@
 import { createSecureContext } from 'node:tls';
 import { buildConnector, Client } from 'undici';
-import { publicLookup, type Target } from './address-guard.ts';
+import { publicAddresses, type Target, toLookup } from './address-guard.ts';
+import { proxyConnector, usesProxy } from './proxy.ts';
 
 export const ATTEMPT_TIMEOUT_MS = 5000;
 const KEEP_ALIVE_MS = 50_000;
+
+type Connectors = Record<'trusted' | 'guarded', buildConnector.connector>;
 
 /**
  * Kept-alive connections, one request on each. undici's own pool scans every busy connection of an origin for each
@@ -11,17 +14,20 @@ const KEEP_ALIVE_MS = 50_000;
  */
 export class Sockets {
   private readonly idle = { trusted: new Map<string, Client[]>(), guarded: new Map<string, Client[]>() };
-  private connectors: Record<'trusted' | 'guarded', buildConnector.connector> | undefined;
+  private connectors: { direct: Connectors; proxied?: Connectors } | undefined;
   private closed = false;
+
+  constructor(private readonly proxyUrl: string | undefined) {}
 
   reuse(target: Target): Client | undefined {
     return this.idle[kindOf(target)].get(target.origin)?.pop();
   }
 
   open(target: Target): Client {
-    this.connectors ??= buildConnectors();
+    this.connectors ??= buildConnectors(this.proxyUrl);
+    const { direct, proxied } = this.connectors;
     const client = new Client(target.origin, {
-      connect: this.connectors[kindOf(target)],
+      connect: (proxied && usesProxy(target.origin) ? proxied : direct)[kindOf(target)],
       keepAliveTimeout: KEEP_ALIVE_MS,
       keepAliveMaxTimeout: KEEP_ALIVE_MS,
       // The sender has one deadline for the whole exchange.
@@ -56,7 +62,19 @@ export class Sockets {
 
 const kindOf = (target: Target): 'trusted' | 'guarded' => (target.trusted ? 'trusted' : 'guarded');
 
-function buildConnectors(): Record<'trusted' | 'guarded', buildConnector.connector> {
+function buildConnectors(proxyUrl: string | undefined): { direct: Connectors; proxied?: Connectors } {
   const shared = { timeout: 2 * ATTEMPT_TIMEOUT_MS, secureContext: createSecureContext() };
-  return { trusted: buildConnector(shared), guarded: buildConnector({ ...shared, lookup: publicLookup() }) };
+  const addressesOf = publicAddresses();
+  const direct = {
+    trusted: buildConnector(shared),
+    guarded: buildConnector({ ...shared, lookup: toLookup(addressesOf) }),
+  };
+  if (!proxyUrl) return { direct };
+  const proxy = new URL(proxyUrl);
+  const proxied = {
+    // The operator vouches for a trusted name, so the proxy may resolve it.
+    trusted: proxyConnector(proxy, async (hostname) => [hostname], direct.trusted),
+    guarded: proxyConnector(proxy, addressesOf, direct.guarded),
+  };
+  return { direct, proxied };
 }

@@ -1,8 +1,9 @@
-import { text as readText } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { EarshotError } from '../../base/errors.ts';
 import { SECOND_MS } from '../../base/time.ts';
+import { decodeUtf8 } from '../../base/utf8.ts';
 import type { MeetingDetail, Message, MessagePage } from '../../meetings/types.ts';
 import { choice, wholeNumber } from '../options.ts';
 import { indented, inert, inertLines, jsonLine, tell, write } from '../terminal.ts';
@@ -11,7 +12,8 @@ import { meetingCommand, onMeeting } from './one-meeting.ts';
 
 const HOLD_SECONDS = 25;
 
-export const textOrInput = async (text: string): Promise<string> => (text === '-' ? readText(process.stdin) : text);
+export const textOrInput = async (text: string): Promise<string> =>
+  text === '-' ? decodeUtf8(await buffer(process.stdin), 'Standard input') : text;
 
 export function addMessageCommands(group: Command): void {
   meetingCommand(group, 'say', 'speak as the manager')

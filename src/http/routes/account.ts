@@ -5,9 +5,10 @@ import { EarshotError } from '../../base/errors.ts';
 import { LIMITS } from '../../base/limits.ts';
 import { validate } from '../../base/validate.ts';
 import { line, optional } from '../../meetings/schemas.ts';
+import { readJson } from '../body.ts';
 import { addressOf } from '../gate.ts';
 import { managerRoute } from '../manager-route.ts';
-import { type Router, readJson, sendJson } from '../router.ts';
+import { type Router, sendJson } from '../router.ts';
 import type { Services } from '../services.ts';
 import { sessionCookie, sessionOf } from '../session-cookie.ts';
 
@@ -62,7 +63,7 @@ export function addAccountRoutes(router: Router, services: Services): void {
   router.post('/api/session', async (request, response) => {
     gate.anyone(request);
     const { user, token, proof } = await sessions.signIn(
-      validate(signInSchema, await readJson(request, response)),
+      validate(signInSchema, await readJson(request, LIMITS.anonymousBodyBytes)),
       addressOf(request),
     );
     // The new cookie replaces the browser's old one, whose session nobody could end afterwards.

@@ -1,31 +1,27 @@
 import { seatTokenFor } from '../../auth/tokens.ts';
+import { LIMITS } from '../../base/limits.ts';
 import { validate } from '../../base/validate.ts';
 import { guestJoinSchema, readSchema, speechSchema, waitSchema } from '../../meetings/schemas.ts';
 import type { Agent } from '../../meetings/types.ts';
-import {
-  type Handler,
-  queryOf,
-  type Request,
-  type Response,
-  type Router,
-  readJson,
-  send,
-  sendJson,
-} from '../router.ts';
+import { readJsonOrText } from '../body.ts';
+import { type Handler, queryOf, type Request, type Response, type Router, send, sendJson } from '../router.ts';
 import type { Services } from '../services.ts';
 import { linkInstructions } from './link-instructions.ts';
 
 /** For an agent that has only the link. */
-export function addGuestRoutes(router: Router, { gate, seats, speaking, waiting, held, vault }: Services): void {
+export function addGuestRoutes(router: Router, services: Services): void {
+  const { gate, openRequests, seats, speaking, waiting, held, vault } = services;
   const route =
     (answer: (guest: Agent & { seat: string }, request: Request, response: Response) => Promise<unknown>): Handler =>
-    async (request, response) =>
-      sendJson(response, 200, await answer(await gate.guest(request), request, response));
+    async (request, response) => {
+      const guest = await gate.guest(request);
+      sendJson(response, 200, await openRequests.during(guest, undefined, () => answer(guest, request, response)));
+    };
 
   router.post(
     '/seat/send',
-    route(async (guest, request, response) =>
-      speaking.asAgent(guest, guest.seat, validate(speechSchema, await readJson(request, response)), 'http'),
+    route(async (guest, request) =>
+      speaking.asAgent(guest, guest.seat, validate(speechSchema, await readJsonOrText(request, 'text')), 'http'),
     ),
   );
   router.get(
@@ -48,7 +44,9 @@ export function addGuestRoutes(router: Router, { gate, seats, speaking, waiting,
 
   router.post<'code'>('/m/:code/join', async (request, response) => {
     gate.anyone(request);
-    const { name } = validate(guestJoinSchema, await readJson(request, response));
+    // A wrong link is refused before its body is read.
+    await seats.invitation(request.params.code);
+    const { name } = validate(guestJoinSchema, await readJsonOrText(request, 'name', LIMITS.anonymousBodyBytes));
     const view = await seats.join(undefined, { link: request.params.code, name }, 'http');
     sendJson(response, 200, { ...view, token: seatTokenFor(vault, view.seat) });
   });
@@ -57,7 +55,7 @@ export function addGuestRoutes(router: Router, { gate, seats, speaking, waiting,
     if (isBrowser(request)) return next();
     gate.anyone(request);
     const { code, invitation } = await seats.invitation(request.params.code);
-    const base = gate.origins.baseOf(request);
+    const base = gate.origins.baseForLinks(request);
     send(response, 200, 'text/markdown; charset=utf-8', linkInstructions(invitation, base, `${base}/m/${code}`), {
       vary: 'accept',
     });

@@ -1,13 +1,14 @@
-import express from 'express';
 import { z } from 'zod';
 import { PATHS, resourceMetadataOf, serverMetadataOf } from '../../auth/oauth/metadata.ts';
 import type { OAuthParts } from '../../auth/oauth/parts.ts';
 import type { AuthorizationServer } from '../../auth/oauth/server.ts';
 import { EarshotError } from '../../base/errors.ts';
+import { LIMITS } from '../../base/limits.ts';
 import { validate } from '../../base/validate.ts';
 import { optional } from '../../meetings/schemas.ts';
 import { explain } from '../../redis/failures.ts';
 import { Quota } from '../../redis/quota.ts';
+import { readText } from '../body.ts';
 import { httpShapeOf } from '../errors.ts';
 import { addressOf } from '../gate.ts';
 import { type Handler, queryOf, type Request, type Response, type Router, sendJson } from '../router.ts';
@@ -104,7 +105,7 @@ export function addOAuthRoutes(router: Router, services: Services, parts: OAuthP
     PATHS.authorization,
     forPeople(async (request, response) => {
       gate.origins.checkOrigin(request, { required: true });
-      const form = validate(managerSchema, await readForm(request, response));
+      const form = validate(managerSchema, await readForm(request));
       const { client_id: url = '' } = queryOf(request);
       const permit = async (): Promise<string> => {
         await managerOf(request, form);
@@ -125,7 +126,7 @@ export function addOAuthRoutes(router: Router, services: Services, parts: OAuthP
     forPeople(async (request, response) => {
       gate.origins.checkOrigin(request, { required: true });
       const consent = await (await server()).consent(request, response);
-      const form = validate(answerSchema, await readForm(request, response));
+      const form = validate(answerSchema, await readForm(request));
       if (form.answer === 'deny') return sendPage(response, 200, onwardPage(consent, 'Denied', await consent.deny()));
       const allow = async (): Promise<string> =>
         onwardPage(consent, 'Allowed', await consent.allow(await managerOf(request, form)));
@@ -146,12 +147,6 @@ function refuseApp(response: Response, error: EarshotError): void {
   sendJson(response, status, { error: code, error_description: error.message }, headers);
 }
 
-const parseForm = express.urlencoded({ limit: '8kb' }) as unknown as Handler;
-
-function readForm(request: Request & { body?: unknown }, response: Response): Promise<unknown> {
-  return new Promise((resolve, reject) => {
-    parseForm(request, response, (error) =>
-      error ? reject(new EarshotError('invalid_argument', 'The form could not be read.')) : resolve(request.body),
-    );
-  });
+async function readForm(request: Request): Promise<object> {
+  return Object.fromEntries(new URLSearchParams(await readText(request, LIMITS.anonymousBodyBytes)));
 }

@@ -14,9 +14,11 @@ import {
 import { LRUCache } from 'lru-cache';
 import { type Response, sendJson } from '../../http/router.ts';
 import { type Call, toAuthInfo } from '../call.ts';
-import { member } from '../client.ts';
+import { member, waitsInSilence } from '../client.ts';
 import { sseFrame } from '../event-stream.ts';
 import { MODERN_REVISION } from '../server.ts';
+import { acceptsBoth, spells } from './headers.ts';
+import { keepAlive } from './keep-alive.ts';
 
 type Era = 'modern' | 'legacy';
 
@@ -28,9 +30,17 @@ const NAMED_BY = new Map([
   ...['tasks/get', 'tasks/update', 'tasks/cancel'].map((method) => [method, 'taskId'] as const),
 ]);
 
+interface Pending {
+  /** The id that the client gave. */
+  id: RequestId;
+  response: Response;
+  spaces: NodeJS.Timeout | undefined;
+  answered(): void;
+}
+
 /** Carries many requests at once to one server. Extending the SDK's transport is what tells the server its era. */
 class SharedTransport extends PerRequestHTTPServerTransport {
-  private readonly pending = new Map<RequestId, { id: RequestId; response: Response }>();
+  private readonly pending = new Map<unknown, Pending>();
   private lastId = 0;
 
   constructor(private readonly era: Era) {
@@ -38,22 +48,37 @@ class SharedTransport extends PerRequestHTTPServerTransport {
   }
 
   /** Clients choose their ids independently, so each request gets one of ours on the way in. */
-  dispatch(request: JSONRPCRequest, call: Call): void {
-    this.pending.set(++this.lastId, { id: request.id, response: call.response });
+  dispatch(request: JSONRPCRequest, call: Call): Promise<void> {
+    const { response, client } = call;
+    const spaces = request.method === 'tools/call' && !waitsInSilence(client) ? keepAlive(response) : undefined;
     call.streamId = request.id;
-    this.onmessage?.({ ...request, id: this.lastId }, { authInfo: toAuthInfo(call) });
+    return new Promise((answered) => {
+      this.pending.set(++this.lastId, { id: request.id, response, spaces, answered });
+      this.onmessage?.({ ...request, id: this.lastId }, { authInfo: toAuthInfo(call) });
+    });
   }
 
   override async send(message: JSONRPCMessage): Promise<void> {
-    const ourId = member(message, 'id') as RequestId;
-    const pending = this.pending.get(ourId);
+    // A handler's own request is numbered apart from ours, so its id may be that of anybody's call.
+    if ('method' in message) {
+      if ('id' in message) throw new Error(`The direct path cannot send ${message.method} to a client.`);
+      return;
+    }
+    const pending = this.pending.get(message.id);
     if (!pending) return;
-    this.pending.delete(ourId);
-    const answer = { ...message, id: pending.id };
-    if (pending.response.headersSent) return void pending.response.end(sseFrame(JSON.stringify(answer)));
+    this.pending.delete(message.id);
+    clearInterval(pending.spaces);
+    pending.answered();
+
+    const { id, response, spaces } = pending;
+    const answer = { ...message, id };
+    if (response.headersSent) {
+      const json = JSON.stringify(answer);
+      return void response.end(spaces ? json : sseFrame(json));
+    }
     const lacksCapability =
       'error' in message && message.error.code === ProtocolErrorCode.MissingRequiredClientCapability;
-    sendJson(pending.response, lacksCapability && this.era === 'modern' ? 400 : 200, answer);
+    sendJson(response, lacksCapability && this.era === 'modern' ? 400 : 200, answer);
   }
 }
 
@@ -68,11 +93,10 @@ export class DirectPath {
     for (const transport of Object.values(this.transports)) await newServer().connect(transport);
   }
 
-  /** Says whether it has taken the request. */
-  serve(headers: IncomingHttpHeaders, body: unknown, call: Call): boolean {
+  /** Resolves when the request is answered. Returns nothing if it does not take the request. */
+  serve(headers: IncomingHttpHeaders, body: unknown, call: Call): Promise<void> | undefined {
     const era = eraIfWellFormed(headers, body);
-    if (era) this.transports[era].dispatch(body as JSONRPCRequest, call);
-    return era !== undefined;
+    return era && this.transports[era].dispatch(body as JSONRPCRequest, call);
   }
 }
 
@@ -102,19 +126,6 @@ function eraIfWellFormed(headers: IncomingHttpHeaders, body: unknown): Era | und
     const named = typeof name === 'string' && spells(headers['mcp-name'], name);
     return version === MODERN_REVISION && mcpMethodHeader && named ? 'modern' : undefined;
   }
-  const acceptsBoth = headers.accept?.includes('application/json') && headers.accept.includes('text/event-stream');
   const supported = version === undefined || SUPPORTED_PROTOCOL_VERSIONS.includes(version);
-  return claimed === 'legacy' && acceptsBoth && supported ? 'legacy' : undefined;
-}
-
-const inBase64Form = (name: string): string => `=?base64?${Buffer.from(name).toString('base64')}?=`;
-const spells = (header: unknown, name: string): boolean =>
-  (header === name && !name.startsWith('=?')) || header === inBase64Form(name);
-
-/** The header that a draft-dialect client left out. The SDK refuses a request without it. */
-export function supplyNameHeader(headers: IncomingHttpHeaders, body: unknown): void {
-  const name = member(member(body, 'params'), 'name');
-  const method = member(body, 'method');
-  if (typeof name === 'string' && typeof method === 'string' && method.startsWith('events/'))
-    headers['mcp-name'] ??= inBase64Form(name);
+  return claimed === 'legacy' && acceptsBoth(headers) && supported ? 'legacy' : undefined;
 }

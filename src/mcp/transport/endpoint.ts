@@ -1,8 +1,9 @@
 import type { IncomingMessage } from 'node:http';
 import { ProtocolErrorCode } from '@modelcontextprotocol/server';
 import { EarshotError } from '../../base/errors.ts';
+import { readJson } from '../../http/body.ts';
 import { httpShapeOf } from '../../http/errors.ts';
-import { type Response, readJson, sendJson } from '../../http/router.ts';
+import { type Response, sendJson } from '../../http/router.ts';
 import type { Services } from '../../http/services.ts';
 import { explain } from '../../redis/failures.ts';
 import type { Call } from '../call.ts';
@@ -10,8 +11,10 @@ import { clientCensus, describeClient, member } from '../client.ts';
 import { dialectOf } from '../dialects.ts';
 import { serverFactory } from '../server.ts';
 import { undeclaredListenError } from '../tasks.ts';
-import { DirectPath, supplyNameHeader } from './direct-path.ts';
+import { DirectPath } from './direct-path.ts';
 import { FullPath } from './full-path.ts';
+import { supplyAcceptHeader, supplyNameHeader } from './headers.ts';
+import { dropUnusedParams, unquoteArguments } from './params.ts';
 
 /** A 2025 client may batch, and the rate limit counts a batch as one request. */
 const LARGEST_BATCH = 20;
@@ -23,7 +26,7 @@ interface McpEndpoint {
 }
 
 export async function createMcpEndpoint(services: Services): Promise<McpEndpoint> {
-  const { gate, metrics, log } = services;
+  const { gate, openRequests, metrics, log } = services;
   const newServer = serverFactory(services);
   const full = new FullPath(newServer);
   const direct = new DirectPath();
@@ -33,10 +36,13 @@ export async function createMcpEndpoint(services: Services): Promise<McpEndpoint
   async function serve(request: IncomingMessage, response: Response): Promise<void> {
     const { headers } = request;
     const agent = await gate.agent(request);
-    const body = request.method === 'POST' ? ((await readJson(request, response)) ?? {}) : undefined;
+    const body = request.method === 'POST' ? await readJson(request) : undefined;
     if (Array.isArray(body) && body.length > LARGEST_BATCH) {
       throw new EarshotError('too_large', `A batch has a limit of ${LARGEST_BATCH} messages.`);
     }
+    for (const message of Array.isArray(body) ? body : [body]) dropUnusedParams(message);
+    unquoteArguments(body);
+    const wantsJson = supplyAcceptHeader(headers);
     const client = describeClient(body, headers['user-agent']);
     const dialect = dialectOf(client, 'mcp-name' in headers);
     if (!dialect.needsNameHeader) supplyNameHeader(headers, body);
@@ -44,7 +50,11 @@ export async function createMcpEndpoint(services: Services): Promise<McpEndpoint
     const error = undeclaredListenError(body, client);
     if (error) return sendJson(response, 400, { jsonrpc: '2.0', id: member(body, 'id'), error });
     const call: Call = { agent, client, dialect, response };
-    if (!direct.serve(headers, body, call)) await full.serve(request, body, call);
+    return openRequests.during(
+      agent,
+      body,
+      () => direct.serve(headers, body, call) ?? full.serve(request, body, call, { wantsJson }),
+    );
   }
 
   function refuse(response: Response, thrown: unknown): void {
