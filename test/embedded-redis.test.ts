@@ -1,4 +1,5 @@
-import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { totalmem } from 'node:os';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { RedisFolder } from '../src/redis/embedded/data-folder.ts';
@@ -77,8 +78,50 @@ it('keeps files that any version can load, and says why when they are damaged', 
   await earshot.child.stop();
   const files = join(folder, 'redis/appendonlydir');
   expect(readdirSync(files).filter((name) => name.endsWith('.rdb'))).toEqual([]);
-  writeFileSync(join(files, readdirSync(files).find((name) => name.endsWith('.incr.aof'))!), 'damaged\n');
+  writeFileSync(appendedFileIn(folder), 'damaged\n');
   expect(await refusalOf({ EARSHOT_DATA_DIR: folder })).toMatch(/did not start in .*append only file/);
+});
+
+function appendedFileIn(folder: string) {
+  const files = join(folder, 'redis/appendonlydir');
+  return join(files, readdirSync(files).find((name) => name.endsWith('.incr.aof'))!);
+}
+
+it.each([
+  ['after a whole command', ''],
+  ['inside a transaction', '*1\r\n$5\r\nMULTI\r\n*3\r\n$3\r\nSET\r\n$1\r\na\r\n$9\r\nhal'],
+])('repairs a last write that ends in zeros %s, and keeps a copy', async (_, written) => {
+  const { earshot, folder, expectKept } = await start();
+  await earshot.child.stop();
+  appendFileSync(appendedFileIn(folder), written + '\0'.repeat(100_000));
+  const damaged = readFileSync(appendedFileIn(folder));
+  await earshot.restart();
+  await expectKept();
+  const { copy } = JSON.parse(earshot.child.stderr.split('\n').find((line) => line.includes('ended in zeros'))!);
+  expect(readFileSync(copy).equals(damaged)).toBe(true);
+  await earshot.restart();
+  await expectKept();
+});
+
+it('refuses zeros that are not at the end, and leaves the file as it is', async () => {
+  const { earshot, folder } = await start();
+  await earshot.child.stop();
+  const damaged = readFileSync(appendedFileIn(folder));
+  const middle = damaged.indexOf('*1\r\n$5\r\nMULTI');
+  writeFileSync(appendedFileIn(folder), damaged.fill(0, middle, middle + 512));
+  expect(await refusalOf({ EARSHOT_DATA_DIR: folder })).toMatch(/did not start in .*append only file/);
+  expect(readFileSync(appendedFileIn(folder)).equals(damaged)).toBe(true);
+});
+
+it('has the ceiling that EARSHOT_MAX_MEMORY gives, however it is spelt', async () => {
+  const { earshot } = await start();
+  const ceiling = async () => Number((await earshot.withRedis((redis) => redis.config('GET', 'maxmemory')))[1]);
+  expect(await ceiling()).toSatisfy((bytes) => bytes > 0 && bytes <= totalmem() / 4);
+  for (const size of ['512mb', ' 0.5 GiB', '512M']) {
+    await earshot.restart({ EARSHOT_MAX_MEMORY: size });
+    expect(await ceiling()).toBe(2 ** 29);
+  }
+  for (const size of ['512', 'lots']) expect(await refusalOf({ EARSHOT_MAX_MEMORY: size })).toContain('like 512mb');
 });
 
 it.each([

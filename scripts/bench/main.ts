@@ -6,6 +6,7 @@ import { Listeners } from './listeners.ts';
 import { deliveries, latency } from './sections/deliveries.ts';
 import { isolation } from './sections/isolation.ts';
 import { longMeeting } from './sections/long-meeting.ts';
+import { migration } from './sections/migration.ts';
 import { requests } from './sections/requests.ts';
 import { scale } from './sections/scale.ts';
 import { survey } from './sections/survey.ts';
@@ -20,6 +21,7 @@ const SECTIONS: Record<string, (bench: Bench) => Promise<void>> = {
   'long-meeting': longMeeting,
   waiters,
   scale,
+  migration,
   ...survey,
 };
 

@@ -12,6 +12,8 @@ export interface Settings {
   cacheDir: string;
   redisUrl?: string;
   redisCluster: boolean;
+  /** The embedded Redis's ceiling, in bytes. */
+  maxMemory?: number;
   secret?: string;
   managerKey?: string;
   metricsToken?: string;

@@ -47,6 +47,15 @@ const allowedOrigins = z.union([
   listOf(origin),
 ]);
 const folder = z.string().transform((path) => resolve(path.replace(/^~(?=\/|$)/, homedir)));
+const SIZE = /^(\d+(?:\.\d+)?) *(?:([kmgt])i?)?b?$/;
+const memorySize = z
+  .string()
+  .toLowerCase()
+  .transform((text) => {
+    const [, amount, unit = ' '] = SIZE.exec(text) ?? [];
+    return Math.floor(Number(amount) * 1024 ** ' kmgt'.indexOf(unit));
+  })
+  .pipe(z.int().min(16 * 2 ** 20));
 const secret = z.string().min(SHORTEST_SECRET);
 
 function isPercentEncoded(text: string): boolean {
@@ -101,6 +110,7 @@ export function readSettings(): Settings {
       'a URL like redis://:password@host:6379 or rediss://…, with the password percent-encoded',
     ),
     redisCluster: setting('EARSHOT_REDIS_CLUSTER', z.stringbool(), 'true or false') ?? false,
+    maxMemory: setting('EARSHOT_MAX_MEMORY', memorySize, 'a size of 16mb or more, like 512mb or 2gb'),
     secret: setting('EARSHOT_SECRET', secret, '32 characters or more'),
     managerKey: setting('EARSHOT_MANAGER_KEY', secret.regex(/^[ -~]+$/), '32 ASCII characters or more'),
     metricsToken: setting('EARSHOT_METRICS_TOKEN', secret, '32 characters or more'),

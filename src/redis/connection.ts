@@ -1,4 +1,6 @@
 import { once } from 'node:events';
+import { isIP } from 'node:net';
+import { type ConnectionOptions, checkServerIdentity } from 'node:tls';
 import { Cluster, type ClusterOptions, Redis, type RedisOptions } from 'ioredis';
 import { messageOf, SetupError } from '../base/errors.ts';
 
@@ -29,6 +31,9 @@ export const FAIL_FAST = {
   socketTimeout: 4000,
 } satisfies RedisOptions;
 
+/** For one question to a Redis that may be absent, or still loading. */
+export const PROBE = { ...FAIL_FAST, retryStrategy: null, enableReadyCheck: false } satisfies RedisOptions;
+
 const FAIL_FAST_CLUSTER: ClusterOptions = {
   // Any other value sends a command again when its connection closes.
   retryDelayOnFailover: 0,
@@ -43,8 +48,22 @@ export const PATIENT = { maxRetriesPerRequest: null } satisfies RedisOptions;
 
 /** A connection to one server: for a cluster, the node that the URL names. */
 export function nodeConnection(address: RedisAddress, options: RedisOptions): Redis {
-  const target = 'socket' in address ? address.socket : address.url;
-  return quiet(new Redis(target, { ...COMMON, ...options }));
+  if ('socket' in address) return quiet(new Redis(address.socket, { ...COMMON, ...options }));
+  const { protocol, hostname } = new URL(address.url);
+  const tls = protocol === 'rediss:' ? tlsFor(hostname.replace(/^\[|\]$/g, '')) : undefined;
+  return quiet(new Redis(address.url, { ...COMMON, ...options, tls }));
+}
+
+/**
+ * Node sends no server name unless it is told to, and a front that routes by name needs one. A cluster's nodes are
+ * mostly known by address, so a node's certificate may be for the host in the URL instead of its own.
+ */
+function tlsFor(host: string, urlHost = host): ConnectionOptions {
+  return {
+    servername: [host, urlHost].find((name) => !isIP(name)),
+    checkServerIdentity: (_, certificate) =>
+      checkServerIdentity(host, certificate) && checkServerIdentity(urlHost, certificate),
+  };
 }
 
 /** The nodes that `sibling` knows lead into a cluster too, since the one that the URL names may be gone. */
@@ -60,6 +79,9 @@ export function newConnection(address: RedisAddress, options: RedisOptions, sibl
     slotsRefreshInterval: 5000,
     ...(!enableOfflineQueue && FAIL_FAST_CLUSTER),
     redisOptions: { ...COMMON, ...perNode, username, password, tls },
+  });
+  cluster.on('+node', ({ options }: Redis) => {
+    if (tls && options.host) options.tls = tlsFor(options.host, host);
   });
   // Left to connect on its first command, a node would refuse all others until it had.
   cluster.on('+node', (node: Redis) => setImmediate(() => node.status === 'wait' && node.connect().catch(() => {})));

@@ -1,15 +1,13 @@
 import { Vault } from '../base/crypto.ts';
-import { SetupError } from '../base/errors.ts';
 import type { Log } from '../base/log.ts';
 import type { Settings } from '../base/settings.ts';
 import type { Teardown } from '../base/teardown.ts';
+import { Capacity, measureMemory } from './capacity.ts';
 import { Channels } from './channels.ts';
-import { checkOutsideRedis, checkStore } from './checks.ts';
+import { checkAccess, checkOutsideRedis, checkStore } from './checks.ts';
 import { type Connection, connect, type RedisAddress } from './connection.ts';
-import { findRedisBinary } from './embedded/binary.ts';
-import { keepCopy } from './embedded/copy.ts';
-import { RedisFolder, secretIn } from './embedded/data-folder.ts';
-import { EmbeddedRedis, socketIn } from './embedded/server.ts';
+import { secretIn } from './embedded/data-folder.ts';
+import { startEmbedded } from './embedded/start.ts';
 import { exitWhenOutdated, migrate } from './migrations/migrate.ts';
 
 export interface Store {
@@ -17,6 +15,7 @@ export interface Store {
   redis: Connection;
   channels: Channels;
   vault: Vault;
+  capacity: Capacity;
 }
 
 /** Connects to the outside Redis or starts the embedded one. `share` joins one that a running Earshot has started. */
@@ -26,19 +25,16 @@ export async function openStore(
   teardown: Teardown,
   { share = false } = {},
 ): Promise<Store> {
-  const address: RedisAddress = settings.redisUrl
-    ? { url: settings.redisUrl, cluster: settings.redisCluster }
-    : await startEmbedded(settings, log, teardown, share);
+  const embedded = settings.redisUrl ? undefined : await startEmbedded(settings, log, teardown, share);
+  const address: RedisAddress = embedded?.address ?? { url: settings.redisUrl ?? '', cluster: settings.redisCluster };
+  if ('url' in address) await checkAccess(address);
+  if (!embedded && settings.maxMemory) log.warn('EARSHOT_MAX_MEMORY is for the embedded Redis; set maxmemory on yours');
 
   const redis = await connect(address);
   teardown.add(() => redis.disconnect());
   if ('url' in address) await checkOutsideRedis(redis, log);
   const vault = new Vault(settings.secret ?? secretIn(settings.dataDir));
-  const keepEmbeddedCopy = async (format: number): Promise<void> => {
-    const folder = await keepCopy(settings.dataDir, format);
-    log.info({ folder }, 'kept a copy of the store to go back to; delete it when you no longer need it');
-  };
-  await migrate({ redis, vault, log, keepCopy: 'socket' in address ? keepEmbeddedCopy : undefined });
+  await migrate({ redis, vault, log, keepCopy: embedded?.keepCopy });
   await checkStore(redis, vault);
   logOutages(redis, log);
 
@@ -46,22 +42,10 @@ export async function openStore(
   teardown.add(() => channels.close());
   teardown.add(exitWhenOutdated(redis, channels, log));
   await channels.connect();
-  return { address, redis, channels, vault };
-}
 
-async function startEmbedded(settings: Settings, log: Log, teardown: Teardown, share: boolean): Promise<RedisAddress> {
-  const folder = new RedisFolder(settings.dataDir);
-  teardown.add(() => folder.release());
-  if (await folder.tryLock()) {
-    const server = new EmbeddedRedis(await findRedisBinary(settings.cacheDir, (news) => log.warn(news)), folder, log);
-    teardown.add(() => server.stop());
-    await server.start();
-  } else if (!share) {
-    throw new SetupError(
-      `Another Earshot is using ${settings.dataDir}: stop it, or set EARSHOT_DATA_DIR to another folder.`,
-    );
-  }
-  return { socket: socketIn(folder) };
+  const capacity = new Capacity(embedded?.measurer?.(redis) ?? (() => measureMemory(redis)), log);
+  teardown.add(() => capacity.close());
+  return { address, redis, channels, vault, capacity };
 }
 
 function logOutages(redis: Connection, log: Log): void {

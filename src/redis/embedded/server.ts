@@ -1,11 +1,17 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { totalmem } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Redis } from 'ioredis';
 import { messageOf, SetupError } from '../../base/errors.ts';
 import type { Log } from '../../base/log.ts';
-import { FAIL_FAST, nodeConnection } from '../connection.ts';
+import { memoryReserveOf } from '../capacity.ts';
+import { nodeConnection, PROBE } from '../connection.ts';
+import { readInfo } from '../info.ts';
 import { answers, type RedisFolder } from './data-folder.ts';
+import { removeUnfinishedRewrites } from './disk.ts';
+import { repairZeroedTail } from './repair.ts';
 
 const SOCKET = 'redis.sock';
 const FIRST_RESTART_MS = 250;
@@ -18,8 +24,14 @@ const ARGUMENTS = [
   ...['--appendonly', 'yes', '--appendfsync', 'always', '--save', ''],
   // Plain commands load in any Redis or Valkey, but a snapshot only in a version as new as the one that wrote it.
   ...['--aof-use-rdb-preamble', 'no'],
+  // `Disk` starts the rewrites, since Redis would start one that does not fit.
+  ...['--auto-aof-rewrite-percentage', '0'],
   ...['--maxmemory-policy', 'noeviction', '--loglevel', 'warning'],
 ];
+
+/** A quarter of the machine's or the container's memory, which leaves room for a rewrite's fork and for Earshot. */
+export const defaultMaxMemory = (): number =>
+  Math.floor(Math.min(totalmem(), process.constrainedMemory() || Infinity) / 4);
 
 export const socketIn = (folder: RedisFolder): string => join(folder.shortPath, SOCKET);
 
@@ -33,6 +45,7 @@ export class EmbeddedRedis {
   constructor(
     private readonly binary: string,
     private readonly folder: RedisFolder,
+    private readonly maxMemory: number,
     private readonly log: Log,
   ) {
     this.socket = socketIn(folder);
@@ -40,8 +53,10 @@ export class EmbeddedRedis {
 
   async start(): Promise<void> {
     await this.stopOrphan();
+    await removeUnfinishedRewrites(this.folder.path);
+    await repairZeroedTail(this.folder.path, this.log);
     if (this.stopping) return;
-    const server = spawn(this.binary, ARGUMENTS, {
+    const server = spawn(this.binary, [...ARGUMENTS, '--maxmemory', String(this.maxMemory)], {
       cwd: this.folder.path,
       // So that Ctrl-C reaches only Earshot, which still has cursors to save.
       detached: true,
@@ -56,10 +71,11 @@ export class EmbeddedRedis {
       cause = words;
       return words;
     });
-    while ((await this.ask('ping')) !== 'PONG') {
+    while ((await this.ask((redis) => redis.ping())) !== 'PONG') {
       if (cause) throw new SetupError(`The embedded Redis did not start in ${this.folder.path}: ${cause}`);
       await sleep(PROBE_MS);
     }
+    await this.ask((redis) => this.keepReserve(redis));
     void ended.then((words) => this.restart(words, FIRST_RESTART_MS));
   }
 
@@ -83,19 +99,23 @@ export class EmbeddedRedis {
       if (Date.now() > deadline) {
         throw new SetupError(`An earlier Redis in ${this.folder.path} does not stop: end that process, and try again.`);
       }
-      await this.ask('shutdown');
+      await this.ask((redis) => redis.shutdown());
       await sleep(PROBE_MS);
     }
   }
 
-  private async ask(command: 'ping' | 'shutdown'): Promise<unknown> {
-    const probe = nodeConnection(
-      { socket: this.socket },
-      { ...FAIL_FAST, retryStrategy: null, enableReadyCheck: false },
-    );
+  /** A store that is already larger than its ceiling takes no new content, but needs room to be read and deleted. */
+  private async keepReserve(redis: Redis): Promise<void> {
+    const used = Number((await readInfo(redis, 'memory')).used_memory);
+    const needed = Math.ceil(used + memoryReserveOf(used) / 2);
+    if (needed > this.maxMemory) await redis.config('SET', 'maxmemory', needed);
+  }
+
+  private async ask(command: (redis: Redis) => Promise<unknown>): Promise<unknown> {
+    const probe = nodeConnection({ socket: this.socket }, PROBE);
     try {
       await probe.connect();
-      return await probe.call(command);
+      return await command(probe);
     } catch {
       return undefined;
     } finally {

@@ -98,7 +98,8 @@ export function exitWhenOutdated(redis: Connection, channels: Channels, log: Log
   };
   const read = (): void =>
     void redis.get(FORMAT_KEY).then(judge, (error) => logUnforeseen(log, error, 'reading the format failed'));
-  const listening = channels.listen(FORMAT_KEY, String, (stamp) => (stamp ? judge(stamp) : read()));
+  // A message is only a reason to look: channels are shared by all the databases of a Redis.
+  const listening = channels.listen(FORMAT_KEY, String, read);
   const timer = setInterval(read, WATCH_EVERY_MS);
   return () => {
     clearInterval(timer);
