@@ -9,7 +9,7 @@ import { keys } from '../redis/keys.ts';
 import { newAgentKey, type Tokens } from './tokens.ts';
 import type { Bearer, Credential } from './types.ts';
 
-interface StoredCredential extends Credential {
+interface StoredCredential extends Omit<Credential, 'lastUsedAt'> {
   tokenHash?: string;
 }
 
@@ -25,7 +25,7 @@ export class Credentials {
     await this.checkRoom(user);
     const key = newAgentKey();
     const tokenHash = sha256(key);
-    const credential: Credential = { id: `key_${randomId(12)}`, kind: 'key', name, createdAt: iso(Date.now()) };
+    const credential: StoredCredential = { id: `key_${randomId(12)}`, kind: 'key', name, createdAt: iso(Date.now()) };
     const bearer: Bearer = { kind: 'agent', user, credential: credential.id };
     await commit(
       this.redis
@@ -33,11 +33,11 @@ export class Credentials {
         .hset(keys.credentialsOf(user), credential.id, JSON.stringify({ ...credential, tokenHash }))
         .set(keys.token(tokenHash), JSON.stringify(bearer)),
     );
-    return { ...credential, key };
+    return { ...credential, lastUsedAt: null, key };
   }
 
   async addGrant(user: string, id: string, name: string): Promise<void> {
-    const credential: Credential = { id, kind: 'grant', name, createdAt: iso(Date.now()) };
+    const credential: StoredCredential = { id, kind: 'grant', name, createdAt: iso(Date.now()) };
     await this.redis.hsetnx(keys.credentialsOf(user), id, JSON.stringify(credential));
   }
 
@@ -48,25 +48,37 @@ export class Credentials {
   }
 
   async list(user: string, kind: Credential['kind']): Promise<Credential[]> {
-    return (await this.redis.hvals(keys.credentialsOf(user)))
+    const [credentials, lastUses] = await Promise.all([
+      this.redis.hvals(keys.credentialsOf(user)),
+      this.redis.hgetall(keys.lastUsesOf(user)),
+    ]);
+    const lastUseOf = (id: string): string | null => (lastUses[id] ? iso(Number(lastUses[id])) : null);
+    return credentials
       .map((stored): StoredCredential => JSON.parse(stored))
       .filter((credential) => credential.kind === kind)
-      .map(({ tokenHash: _, ...credential }) => credential)
+      .map(({ tokenHash: _, ...credential }) => ({ ...credential, lastUsedAt: lastUseOf(credential.id) }))
       .sort((a, b) => a.createdAt.localeCompare(b.createdAt));
   }
 
   async revoke(user: string, id: string): Promise<void> {
+    if (!(await this.revokeIfPresent(user, id)))
+      throw new EarshotError('not_found', 'No such credential. It may have been revoked already.');
+  }
+
+  async revokeIfPresent(user: string, id: string): Promise<boolean> {
     const stored = await this.redis.hget(keys.credentialsOf(user), id);
-    if (!stored) throw new EarshotError('not_found', 'No such credential. It may have been revoked already.');
+    if (!stored) return false;
     const { tokenHash }: StoredCredential = JSON.parse(stored);
     await commit(
       this.redis
         .multi()
         .hdel(keys.credentialsOf(user), id)
+        .hdel(keys.lastUsesOf(user), id)
         .del(tokenHash ? keys.token(tokenHash) : keys.grant(id))
         .sadd(keys.revoking, id),
     );
-    await this.finishRevoking(id);
+    await this.finishRevoking(id, user);
+    return true;
   }
 
   /** Seats are in other cluster slots than credentials, so a crash can come between the two steps. */
@@ -74,8 +86,8 @@ export class Credentials {
     for (const id of await this.redis.smembers(keys.revoking)) await this.finishRevoking(id);
   }
 
-  private async finishRevoking(id: string): Promise<void> {
-    await this.tokens.announceRevocation();
+  private async finishRevoking(id: string, user?: string): Promise<void> {
+    await this.tokens.announceRevocation(user);
     await this.seats.endAllOf(id);
     await this.redis.srem(keys.revoking, id);
   }

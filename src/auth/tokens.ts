@@ -1,8 +1,10 @@
 import { LRUCache } from 'lru-cache';
 import { sameText, sha256, type Vault } from '../base/crypto.ts';
 import { randomId, SEAT_ID } from '../base/ids.ts';
+import { MINUTE_MS } from '../base/time.ts';
 import { keys } from '../redis/keys.ts';
 import type { Store } from '../redis/store.ts';
+import { depthField } from './oauth/sign-ins.ts';
 import type { Bearer } from './types.ts';
 
 export const newManagerKey = (): string => `esm_${randomId(40)}`;
@@ -18,12 +20,15 @@ export function seatTokenFor(vault: Vault, seat: string): string {
 const unlessExpired = (bearer: Bearer): Bearer | undefined =>
   bearer.kind === 'agent' && bearer.access && bearer.access.expiresAt <= Date.now() ? undefined : bearer;
 
+type StoredBearer = Exclude<Bearer, { kind: 'guest' }>;
+
 /** Told whose key, token or session has ended. Without a user, it may be anyone's. */
 type RevocationListener = (user: string | undefined) => void;
 
 /** Looks bearer tokens up. They are stored hashed, and cached until a revocation anywhere says otherwise. */
 export class Tokens {
   private readonly cache = new LRUCache<string, Bearer>({ max: 50_000, ttl: 30_000 });
+  private readonly recentlyUsed = new LRUCache<string, true>({ max: 50_000, ttl: MINUTE_MS });
   private readonly listeners = new Set<RevocationListener>();
   /** How many revocations this process has heard of. A check that began at a lower count may be out of date. */
   revocationCount = 0;
@@ -45,12 +50,11 @@ export class Tokens {
     const { revocationCount } = this;
     const stored = await redis.get(keys.token(tokenHash));
     if (!stored) return undefined;
-    const bearer: Bearer = JSON.parse(stored);
-    // Revoking a grant leaves its access tokens to expire, so that nothing has to list them.
-    if (bearer.kind === 'agent' && bearer.access && !(await redis.exists(keys.grant(bearer.credential))))
-      return undefined;
+    const bearer: StoredBearer = JSON.parse(stored);
+    if (!unlessExpired(bearer) || !(await this.stands(bearer))) return undefined;
     if (revocationCount === this.revocationCount) this.cache.set(tokenHash, bearer);
-    return unlessExpired(bearer);
+    if (bearer.kind === 'agent') this.recordUse(bearer.user, bearer.credential);
+    return bearer;
   }
 
   /** Call after deleting a token or a session. */
@@ -63,6 +67,24 @@ export class Tokens {
   onRevocation(listener: RevocationListener): () => void {
     this.listeners.add(listener);
     return () => this.listeners.delete(listener);
+  }
+
+  /** A token is void once its user or its sign-in is gone, so that ending either does not have to list its tokens. */
+  private async stands(bearer: StoredBearer): Promise<boolean> {
+    const { redis } = this.store;
+    const checks = [redis.hexists(keys.users, bearer.user)];
+    if (bearer.kind === 'agent' && bearer.access)
+      checks.push(redis.hexists(keys.grant(bearer.credential), depthField(bearer.access.suffix)));
+    return (await Promise.all(checks)).every(Boolean);
+  }
+
+  /** At most one write a minute, for which no request waits or fails. */
+  private recordUse(user: string, credential: string): void {
+    if (this.recentlyUsed.has(credential)) return;
+    this.recentlyUsed.set(credential, true);
+    this.store.redis
+      .hset(keys.lastUsesOf(user), credential, Date.now())
+      .catch(() => this.recentlyUsed.delete(credential));
   }
 
   private forget(user: string | undefined): void {

@@ -2,7 +2,7 @@ export interface User {
   id: string;
   name: string;
   createdAt: string;
-  /** Only the first user adds users and reads metrics. */
+  /** Only the first user adds and removes users, and reads metrics. */
   first: boolean;
 }
 
@@ -11,6 +11,8 @@ export interface Credential {
   kind: 'key' | 'grant';
   name: string;
   createdAt: string;
+  /** Up to two minutes behind, and null until a use has been recorded. */
+  lastUsedAt: string | null;
 }
 
 /** What bounds an OAuth access token, where an agent key has no bounds. */
@@ -18,6 +20,8 @@ export interface Access {
   client: string;
   audience: string;
   expiresAt: number;
+  /** Which sign-in of the grant it came from. The first has none. */
+  suffix?: string;
 }
 
 /** Whom a bearer token stands for. */

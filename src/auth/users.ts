@@ -1,7 +1,7 @@
 import { sha256 } from '../base/crypto.ts';
 import { EarshotError } from '../base/errors.ts';
 import { randomId } from '../base/ids.ts';
-import { iso } from '../base/time.ts';
+import { iso, SECOND_MS } from '../base/time.ts';
 import { type Connection, commit } from '../redis/connection.ts';
 import { keys } from '../redis/keys.ts';
 import { newManagerKey, type Tokens } from './tokens.ts';
@@ -12,6 +12,11 @@ interface StoredUser extends Omit<User, 'first'> {
 }
 
 export const FIRST_USER = 'user_first';
+
+/** A process that dies while it makes a user gives up the name after this long. */
+const NAME_RESERVED_MS = 30 * SECOND_MS;
+
+const comparable = (name: string): string => name.normalize('NFKC').toLowerCase();
 
 export class Users {
   constructor(
@@ -34,9 +39,28 @@ export class Users {
   }
 
   async create(name: string): Promise<{ id: string; name: string; managerKey: string }> {
-    const user = { id: `user_${randomId(12)}`, name, managerKey: newManagerKey() };
-    await this.insert(user.id, name, user.managerKey);
-    return user;
+    const taken = new EarshotError('conflict', `There is a user named "${name}" already. Choose another name.`);
+    const reservation = keys.reservedUserName(sha256(comparable(name)));
+    if (!(await this.redis.set(reservation, 1, 'PX', NAME_RESERVED_MS, 'NX'))) throw taken;
+    try {
+      if ((await this.list()).some((user) => comparable(user.name) === comparable(name))) throw taken;
+      const user = { id: `user_${randomId(12)}`, name, managerKey: newManagerKey() };
+      await this.insert(user.id, name, user.managerKey);
+      return user;
+    } finally {
+      // It expires anyway, and failing here would lose the new key.
+      await this.redis.del(reservation).catch(() => {});
+    }
+  }
+
+  /** From this one step on, none of the user's keys, tokens and sessions works. `UserRemoval` clears the rest. */
+  async startRemoving(id: string): Promise<void> {
+    if (id === FIRST_USER) throw new EarshotError('forbidden', "The first user can't be removed.");
+    const { keyHash } = await this.require(id);
+    await commit(
+      this.redis.multi().hdel(keys.users, id).del(keys.token(keyHash)).hset(keys.removingUsers, id, Date.now()),
+    );
+    await this.tokens.announceRevocation(id);
   }
 
   async get(id: string): Promise<User> {

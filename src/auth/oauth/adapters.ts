@@ -1,9 +1,10 @@
 import { type Adapter, type AdapterFactory, type AdapterPayload, type ClientMetadata, Provider } from 'oidc-provider';
 import { SECOND_MS } from '../../base/time.ts';
-import type { Connection } from '../../redis/connection.ts';
 import { type Clients, isDocumentId } from './clients.ts';
 import type { Grants, Issued, SecretKind } from './grants.ts';
+import type { OAuthParts } from './parts.ts';
 import { Pending } from './pending.ts';
+import { plainTokenRequest } from './requests.ts';
 
 const MOST_INTERACTIONS = 5000;
 
@@ -28,11 +29,15 @@ const STORES_NOTHING: Adapter = {
  * Where each of the provider's models is kept. Its sessions are not: Earshot's own says who is signed in, and every
  * authorization asks for consent. Nor does a token need deleting with its grant, without which it is void.
  */
-export function adaptersFor(redis: Connection, clients: Clients, grants: Grants): AdapterFactory {
+export function adaptersFor({ redis, publicUrl }: OAuthParts, clients: Clients, grants: Grants): AdapterFactory {
   const interactions = new Pending<AdapterPayload>(redis, 'interaction', MOST_INTERACTIONS);
   const secrets = (kind: SecretKind): Partial<Adapter> => ({
     upsert: (secret, issued) => grants.saveSecret(kind, secret, issued as Issued),
-    find: (secret) => grants.findSecret(kind, secret),
+    find: (secret) => {
+      // The provider has no hook between reading a token request and judging it, other than this lookup.
+      plainTokenRequest(Provider.ctx?.oidc.params ?? {}, publicUrl);
+      return grants.findSecret(kind, secret);
+    },
     consume: (secret) => grants.use(kind, secret),
   });
   const adapters: Record<string, Partial<Adapter>> = {
@@ -48,10 +53,7 @@ export function adaptersFor(redis: Connection, clients: Clients, grants: Grants)
     Grant: {
       upsert: (id, grant) => grants.offer(id, grant),
       find: (id) => grants.find(id),
-      destroy: async (id) => {
-        const grant = await grants.find(id);
-        if (grant) await grants.revoke(grant.accountId, id);
-      },
+      destroy: (id) => grants.end(id),
     },
     AuthorizationCode: secrets('code'),
     RefreshToken: secrets('refresh'),

@@ -1,59 +1,80 @@
 import { type AdapterPayload, errors } from 'oidc-provider';
 import { sha256 } from '../../base/crypto.ts';
-import { EarshotError } from '../../base/errors.ts';
-import { DAY_MS, MINUTE_MS, SECOND_MS } from '../../base/time.ts';
-import { commit } from '../../redis/connection.ts';
+import { LIMITS } from '../../base/limits.ts';
+import { DAY_MS, MINUTE_MS } from '../../base/time.ts';
 import { keys } from '../../redis/keys.ts';
 import { loadScript, type Script } from '../../redis/script.ts';
 import type { Bearer } from '../types.ts';
 import type { Clients } from './clients.ts';
 import type { OAuthParts } from './parts.ts';
+import { depthField, parseSignInId } from './sign-ins.ts';
 
 export type SecretKind = 'code' | 'refresh';
 
 /** The fields that the provider sets on every code and token. */
 export type Issued = AdapterPayload & { accountId: string; clientId: string; grantId: string; exp: number };
 
+export const REFRESH_TOKEN_MS = 90 * DAY_MS;
 const UNREDEEMED_MS = 15 * MINUTE_MS;
 /** How long a used refresh token is remembered, to give a thief away. */
 const USED_MS = 14 * DAY_MS;
-/** Two runs of one app may refresh at once. The slower is refused, but is not taken for a thief. */
-const RACE_MS = 10 * SECOND_MS;
+/** An app's parallel calls each refresh, and an answer may be lost, so a repeat this soon is not taken for theft. */
+const REPEAT_MS = 2 * MINUTE_MS;
 
 /**
  * Grants, with their codes and tokens, which are stored only under their hashes. A grant becomes a credential when
- * its code is redeemed, and its key goes when that is revoked, which voids every code and token of it at once.
+ * its first code is redeemed, and its key goes when that is revoked, which voids every code and token of it at once.
  */
 export class Grants {
-  private readonly presentLink: Script<'fresh' | 'raced' | 'reused' | 'revoked'>;
+  private readonly addSignIn: Script<null>;
+  private readonly endSignIn: Script<'ended' | 'last'>;
+  private readonly useSecret: Script<'accepted' | 'reused' | 'ended' | 'revoked'>;
 
   constructor(
     private readonly parts: OAuthParts,
     private readonly clients: Clients,
   ) {
-    this.presentLink = loadScript(parts.redis, new URL('lua/present.lua', import.meta.url));
+    this.addSignIn = loadScript(parts.redis, new URL('lua/add-sign-in.lua', import.meta.url));
+    this.endSignIn = loadScript(parts.redis, new URL('lua/end-sign-in.lua', import.meta.url));
+    this.useSecret = loadScript(parts.redis, new URL('lua/use-secret.lua', import.meta.url));
   }
 
-  async offer(id: string, grant: AdapterPayload): Promise<void> {
-    const key = keys.grant(id);
-    await commit(this.parts.redis.multi().hset(key, 'payload', JSON.stringify(grant)).pexpire(key, UNREDEEMED_MS));
+  /** The grant that the user gave this app, or the newest if there are several. */
+  async givenTo(user: string, client: string): Promise<string | undefined> {
+    const ids = (await this.parts.credentials.list(user, 'grant')).map(({ id }) => id);
+    const grants = await Promise.all(ids.map((id) => this.payloadOf(id)));
+    return ids[grants.findLastIndex((grant) => grant?.clientId === client)];
   }
 
-  async find(id: string): Promise<Issued | undefined> {
-    const stored = await this.parts.redis.hget(keys.grant(id), 'payload');
-    return stored ? JSON.parse(stored) : undefined;
+  async offer(signIn: string, payload: AdapterPayload): Promise<void> {
+    const { grant, suffix } = parseSignInId(signIn);
+    const limits = [UNREDEEMED_MS, REFRESH_TOKEN_MS, LIMITS.signInsPerGrant];
+    await this.addSignIn(keys.grant(grant), suffix, JSON.stringify(payload), Date.now(), ...limits);
   }
 
-  async revoke(user: string, id: string): Promise<void> {
-    try {
-      await this.parts.credentials.revoke(user, id);
-    } catch (error) {
-      if (!(error instanceof EarshotError && error.code === 'not_found')) throw error;
-    }
+  async find(signIn: string): Promise<Issued | undefined> {
+    const payload = await this.payloadOf(parseSignInId(signIn).grant);
+    // A removed user's grants take a moment to be revoked.
+    if (!payload || !(await this.parts.redis.hexists(keys.users, payload.accountId))) return undefined;
+    return { ...payload, jti: signIn };
+  }
+
+  /** The app's other sign-ins go on. The last one takes the grant with it. */
+  async end(signIn: string): Promise<void> {
+    const { grant, suffix } = parseSignInId(signIn);
+    const user = (await this.payloadOf(grant))?.accountId;
+    if (!user) return;
+    if ((await this.endSignIn(keys.grant(grant), suffix)) === 'last')
+      await this.parts.credentials.revokeIfPresent(user, grant);
+    else await this.parts.tokens.announceRevocation(user);
   }
 
   async saveSecret(kind: SecretKind, secret: string, { jti: _, ...issued }: Issued): Promise<void> {
-    await this.parts.redis.set(keys.grantSecret(kind, sha256(secret)), JSON.stringify(issued), 'EXAT', issued.exp);
+    const { redis } = this.parts;
+    const { grant, suffix } = parseSignInId(issued.grantId);
+    // Counted from its sign-in's depth, where the provider counts from the token that it replaces.
+    if (kind === 'refresh') issued.rotations = Number(await redis.hget(keys.grant(grant), depthField(suffix)));
+    await redis.set(keys.grantSecret(kind, sha256(secret)), JSON.stringify(issued), 'EXAT', issued.exp);
   }
 
   async findSecret(kind: SecretKind, secret: string): Promise<Issued | undefined> {
@@ -67,33 +88,47 @@ export class Grants {
     const issued = await this.findSecret(kind, secret);
     if (!issued) throw new errors.InvalidGrant('it has just expired');
     const { accountId: user, grantId, clientId, rotations = 0 } = issued;
+    const { grant, suffix } = parseSignInId(grantId);
     // Listed before it can work, so that there is never a working grant that nobody can revoke.
     if (kind === 'code')
-      await credentials.addGrant(user, grantId, String((await this.clients.allowed(clientId))?.client_name));
-    const link = await this.presentLink(keys.grant(grantId), kind === 'code' ? 0 : rotations + 1, Date.now(), RACE_MS);
-    if (link === 'reused')
-      log.warn({ credential: grantId, reused: kind }, 'revoking a grant whose code or refresh token was used again');
-    if (link === 'reused' || link === 'revoked') await this.revoke(user, grantId);
-    if (link !== 'fresh') throw new errors.InvalidGrant(link);
+      await credentials.addGrant(user, grant, String((await this.clients.allowed(clientId))?.client_name));
+    const firstUse = keys.grantSecret('first-use', sha256(secret));
+    const depth = kind === 'code' ? 0 : rotations + 1;
+    const firstUsedAt = (await redis.get(firstUse)) ?? '';
+    const verdict = await this.useSecret(keys.grant(grant), suffix, depth, firstUsedAt, Date.now(), REPEAT_MS);
+    if (verdict === 'reused')
+      log.warn({ credential: grant, reused: kind }, 'revoking a grant whose code or refresh token was used again');
+    // The whole grant, since a thief's seats and subscriptions belong to it and not to one sign-in.
+    if (verdict === 'reused' || verdict === 'revoked') await credentials.revokeIfPresent(user, grant);
+    if (verdict !== 'accepted') throw new errors.InvalidGrant(verdict);
+    if (kind === 'code') return;
     await redis.pexpire(keys.grantSecret(kind, sha256(secret)), USED_MS, 'LT');
+    await redis.set(firstUse, Date.now(), 'PX', USED_MS, 'NX');
   }
 
   /** Stored like an agent key, so that checking it takes neither this module nor the provider. */
   async saveAccessToken(token: string, { accountId, grantId, clientId, aud, exp }: Issued): Promise<void> {
-    const access = { client: clientId, audience: String(aud), expiresAt: exp * 1000 };
-    const bearer: Bearer = { kind: 'agent', user: accountId, credential: grantId, access };
+    const { grant, suffix } = parseSignInId(grantId);
+    const access = { client: clientId, audience: String(aud), expiresAt: exp * 1000, suffix: suffix || undefined };
+    const bearer: Bearer = { kind: 'agent', user: accountId, credential: grant, access };
     await this.parts.redis.set(keys.token(sha256(token)), JSON.stringify(bearer), 'EXAT', exp);
   }
 
   async findAccessToken(token: string): Promise<Issued | undefined> {
     const bearer = await this.parts.tokens.identify(token);
     if (bearer?.kind !== 'agent' || !bearer.access) return undefined;
-    const { client, expiresAt } = bearer.access;
-    return { jti: token, accountId: bearer.user, grantId: bearer.credential, clientId: client, exp: expiresAt / 1000 };
+    const { client, expiresAt, suffix = '' } = bearer.access;
+    const grantId = bearer.credential + suffix;
+    return { jti: token, accountId: bearer.user, grantId, clientId: client, exp: expiresAt / 1000 };
   }
 
   async deleteAccessToken(token: string): Promise<void> {
     await this.parts.redis.del(keys.token(sha256(token)));
     await this.parts.tokens.announceRevocation();
+  }
+
+  private async payloadOf(grant: string): Promise<Issued | undefined> {
+    const stored = await this.parts.redis.hget(keys.grant(grant), 'payload');
+    return stored ? JSON.parse(stored) : undefined;
   }
 }

@@ -1,15 +1,15 @@
 import { generateKeyPairSync } from 'node:crypto';
 import type { EventEmitter } from 'node:events';
-import type { ParsedUrlQuery } from 'node:querystring';
 import { type Configuration, errors, type KoaContextWithOIDC, Provider } from 'oidc-provider';
 import { EarshotError, messageOf } from '../../base/errors.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../base/time.ts';
 import { explain } from '../../redis/failures.ts';
 import { adaptersFor, readsDocuments } from './adapters.ts';
 import { type Clients, NeedsManager, reduceClient } from './clients.ts';
-import { Grants } from './grants.ts';
-import { GRANT_TYPES, namesOf, OFFLINE_SCOPE, PATHS, resourceOf, SCOPE } from './metadata.ts';
+import { type Grants, REFRESH_TOKEN_MS } from './grants.ts';
+import { GRANT_TYPES, OFFLINE_SCOPE, PATHS, resourceOf, SCOPE } from './metadata.ts';
 import type { OAuthParts } from './parts.ts';
+import { ALL_SCOPES, isOwnResource, plainAuthorizationRequest } from './requests.ts';
 
 /** The HTML that the provider needs from the HTTP layer. */
 export interface Pages {
@@ -19,25 +19,23 @@ export interface Pages {
   document(url: string): string;
 }
 
-export const ALL_SCOPES = `${SCOPE} ${OFFLINE_SCOPE}`;
-
 const seconds = (ms: number): number => ms / SECOND_MS;
 const LIFETIMES: Configuration['ttl'] = {
   Interaction: seconds(15 * MINUTE_MS),
   Session: 1,
   AuthorizationCode: seconds(2 * MINUTE_MS),
   AccessToken: seconds(HOUR_MS),
-  RefreshToken: seconds(90 * DAY_MS),
+  RefreshToken: seconds(REFRESH_TOKEN_MS),
   // Until it is revoked.
   Grant: seconds(36_500 * DAY_MS),
 };
 
 const OFF = { enabled: false };
 
-export function createProvider(parts: OAuthParts, clients: Clients, pages: Pages): Provider {
-  const { publicUrl, redis, vault, log } = parts;
+export function createProvider(parts: OAuthParts, clients: Clients, grants: Grants, pages: Pages): Provider {
+  const { publicUrl, vault, log } = parts;
   const provider = new Provider(publicUrl, {
-    adapter: adaptersFor(redis, clients, new Grants(parts, clients)),
+    adapter: adaptersFor(parts, clients, grants),
     routes: {
       authorization: PATHS.authorization,
       token: PATHS.token,
@@ -87,7 +85,7 @@ export function createProvider(parts: OAuthParts, clients: Clients, pages: Pages
   serveAt(provider, new URL(publicUrl));
   provider.use((ctx, next) => {
     // By method, since the routers take a path in any case and with a last slash. Only authorizing is not a POST.
-    if (ctx.method !== 'POST') ctx.query = plainRequest(ctx.query);
+    if (ctx.method !== 'POST') ctx.query = plainAuthorizationRequest(ctx.query, publicUrl);
     return next();
   });
   provider.on('server_error', (ctx: KoaContextWithOIDC, error) => {
@@ -105,7 +103,6 @@ export function createProvider(parts: OAuthParts, clients: Clients, pages: Pages
 
 function featuresFor(publicUrl: string): Configuration['features'] {
   const audience = resourceOf(publicUrl);
-  const spellings = namesOf(publicUrl).flatMap((base) => [resourceOf(base), `${resourceOf(base)}/`, base, `${base}/`]);
   return {
     clientIdMetadataDocument: { enabled: true, ack: 'draft-03', allowFetch: async () => readsDocuments() },
     registration: { enabled: true, issueRegistrationAccessToken: false },
@@ -115,7 +112,7 @@ function featuresFor(publicUrl: string): Configuration['features'] {
       defaultResource: (_ctx, _client, granted) => granted?.[0] ?? audience,
       useGrantedResource: () => true,
       getResourceServerInfo: (_, resource) => {
-        if (!spellings.includes(resource)) throw new errors.InvalidTarget(`the only resource here is ${audience}`);
+        if (!isOwnResource(resource, publicUrl)) throw new errors.InvalidTarget(`the only resource here is ${audience}`);
         return { audience, scope: ALL_SCOPES, accessTokenFormat: 'opaque' };
       },
     },
@@ -134,24 +131,4 @@ function serveAt(provider: Provider, { protocol, host, href }: URL): void {
     host: { value: host },
     href: { value: href },
   });
-}
-
-const KEPT_PARAMETERS = [
-  'client_id',
-  'redirect_uri',
-  'response_type',
-  'state',
-  'code_challenge',
-  'code_challenge_method',
-  'resource',
-];
-
-/** Clients ask for all sorts of scopes, or none, and add OpenID Connect's parameters. There is one thing to be had. */
-function plainRequest(query: ParsedUrlQuery): ParsedUrlQuery {
-  return {
-    ...Object.fromEntries(Object.entries(query).filter(([name]) => KEPT_PARAMETERS.includes(name))),
-    scope: String(query.scope).includes(OFFLINE_SCOPE) ? ALL_SCOPES : SCOPE,
-    // Without `consent` the provider would drop `offline_access`.
-    prompt: query.prompt === 'none' ? 'none' : 'consent',
-  };
 }

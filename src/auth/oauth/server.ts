@@ -1,10 +1,13 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { type Client, errors, type Provider } from 'oidc-provider';
 import { EarshotError } from '../../base/errors.ts';
-import { randomId } from '../../base/ids.ts';
 import { Clients, isDocumentId } from './clients.ts';
+import { Grants } from './grants.ts';
+import { resourceOf } from './metadata.ts';
 import type { OAuthParts } from './parts.ts';
-import { ALL_SCOPES, createProvider, type Pages } from './provider.ts';
+import { createProvider, type Pages } from './provider.ts';
+import { ALL_SCOPES } from './requests.ts';
+import { newSignInId } from './sign-ins.ts';
 
 /** An app's request that waits for a person. Each answer returns the address at which their browser carries on. */
 export interface Consent {
@@ -21,6 +24,7 @@ export interface Consent {
 export class AuthorizationServer {
   readonly serve: (request: IncomingMessage, response: ServerResponse) => Promise<void>;
   readonly clients: Clients;
+  private readonly grants: Grants;
   private readonly provider: Provider;
 
   constructor(
@@ -28,7 +32,8 @@ export class AuthorizationServer {
     pages: Pages,
   ) {
     this.clients = new Clients(parts);
-    this.provider = createProvider(parts, this.clients, pages);
+    this.grants = new Grants(parts, this.clients);
+    this.provider = createProvider(parts, this.clients, this.grants, pages);
     this.serve = this.provider.callback();
   }
 
@@ -49,21 +54,25 @@ export class AuthorizationServer {
       publisher: isDocumentId(client.clientId) ? new URL(client.clientId).host : undefined,
       redirectUri: String(params.redirect_uri),
       allow: async (user) => {
-        const grantId = await this.grant(user, client, [params.resource].flat().map(String));
+        const grantId = await this.addSignIn(user, client);
         return answer({ login: { accountId: user }, consent: { grantId } });
       },
       deny: () => answer({ error: 'access_denied', error_description: 'the person did not allow it' }),
     };
   }
 
-  private async grant(user: string, client: Client, resources: string[]): Promise<string> {
-    await this.parts.credentials.checkRoom(user);
+  /** Continues the grant that the user gave this app before, so that the app finds its seats and subscriptions again. */
+  private async addSignIn(user: string, client: Client): Promise<string> {
+    const { Grant } = this.provider;
+    const earlierId = await this.grants.givenTo(user, client.clientId);
+    const earlier = earlierId ? await Grant.find(earlierId) : undefined;
+    if (!earlier) await this.parts.credentials.checkRoom(user);
     await this.clients.allow(client.metadata());
     if (isDocumentId(client.clientId)) await this.clients.permitDocument(client.clientId);
-    const grant = new this.provider.Grant({ accountId: user, clientId: client.clientId });
-    grant.jti = `grant_${randomId(12)}`;
+    const grant = earlier ?? new Grant({ accountId: user, clientId: client.clientId });
+    grant.jti = newSignInId(earlier?.jti);
     grant.addOIDCScope(ALL_SCOPES);
-    for (const resource of resources) grant.addResourceScope(resource, ALL_SCOPES);
+    grant.addResourceScope(resourceOf(this.parts.publicUrl), ALL_SCOPES);
     return grant.save();
   }
 }

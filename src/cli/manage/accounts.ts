@@ -36,6 +36,7 @@ export function addKeyCommands(program: Command): void {
             id: ({ id }) => id,
             kind: ({ kind }) => kind,
             created: ({ createdAt }) => createdAt,
+            'last used': ({ lastUsedAt }) => lastUsedAt,
             name: ({ name }) => name,
           }),
         ),
@@ -56,7 +57,7 @@ export function addKeyCommands(program: Command): void {
 }
 
 export function addUserCommands(program: Command): void {
-  const group = managerGroup(program, 'user', "add and list users, with the first user's key");
+  const group = managerGroup(program, 'user', "add, list and remove users, with the first user's key");
   group
     .command('create')
     .description('add a user, and print their manager key once')
@@ -80,6 +81,27 @@ export function addUserCommands(program: Command): void {
             name: ({ name }) => name,
           }),
         ),
+      ),
+    );
+  group
+    .command('remove')
+    .alias('delete')
+    .description('remove a user, revoke their keys and apps, and delete their meetings')
+    .argument('<user>', 'their id or name')
+    .option('-y, --yes', 'do not ask first')
+    .action(
+      asManager(async ({ api, show }, typed: string, { yes }: { yes?: boolean }) => {
+        const { id, name } = pickNamed((await api.call<{ users: User[] }>('GET', '/api/users')).users, typed, 'user');
+        if (!yes && !(await confirm(`Remove ${name}, and delete all of their meetings?`))) return;
+        await show(await api.call('DELETE', `/api/users/${id}`), () => `Removed ${id} (${name}).`);
+      }),
+    );
+  group
+    .command('whoami')
+    .description('show whose manager key this is, which works for any user')
+    .action(
+      asManager(async ({ api, show }) =>
+        show(await api.call<{ user: User }>('GET', '/api/session'), ({ user }) => `${user.name} (${user.id})`),
       ),
     );
 }

@@ -2,12 +2,14 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { write } from '../state/api.ts';
 import { useTitle } from '../state/route.ts';
+import { useUser } from '../state/session.ts';
 import type { Credential } from '../types.ts';
 import { Copyable } from '../ui/copy.tsx';
 import { Form } from '../ui/form.tsx';
 import { BackLink } from '../ui/link.tsx';
 import { CredentialList } from './credentials.tsx';
 import { RECIPES } from './recipes.ts';
+import { Users } from './users.tsx';
 
 type NewKey = Credential & { key: string };
 
@@ -42,6 +44,7 @@ function SetUp({ publicUrl, newKey }: { publicUrl: string; newKey?: NewKey }): V
 
 export function Connect({ publicUrl }: { publicUrl: string }): VNode {
   const [newKey, setNewKey] = useState<NewKey>();
+  const user = useUser();
   useTitle('Connect');
   const makeKey = async (fields: FormData, form: HTMLFormElement): Promise<void> => {
     setNewKey(await write<NewKey>('POST', '/api/keys', { name: fields.get('name') }));
@@ -89,6 +92,7 @@ export function Connect({ publicUrl }: { publicUrl: string }): VNode {
               whenEmpty="Apps that you allow through OAuth, such as ChatGPT, are listed here."
             />
           </section>
+          {user && <Users me={user} />}
         </div>
       </div>
     </>

@@ -16,6 +16,15 @@ interface Props {
   onRevoked?(id: string): void;
 }
 
+function LastUse({ at }: { at: string | null }): VNode {
+  if (!at) return <>No use recorded</>;
+  return (
+    <>
+      Last used <When at={at} />
+    </>
+  );
+}
+
 export function CredentialList({ kind, whenEmpty, onRevoked }: Props): VNode {
   const { data, error } = usePolled<Record<string, Credential[]>>(`/api/${kind}`, POLL_MS);
   const [revoking, setRevoking] = useState<Credential>();
@@ -30,7 +39,8 @@ export function CredentialList({ kind, whenEmpty, onRevoked }: Props): VNode {
             <p>
               <bdi>{credential.name}</bdi>
               <small>
-                {kind === 'keys' ? 'Made' : 'Allowed'} <When at={credential.createdAt} /> · {credential.id}
+                {kind === 'keys' ? 'Made' : 'Allowed'} <When at={credential.createdAt} /> ·{' '}
+                <LastUse at={credential.lastUsedAt} /> · {credential.id}
               </small>
             </p>
             <Button label={`Revoke ${credential.name}`} onPress={() => setRevoking(credential)}>

@@ -30,15 +30,15 @@ function hostedApp({ publicUrl }: Setting, add: string, hears: Step): Step[] {
 export const RECIPES: Record<string, (setting: Setting) => Step[]> = {
   'Claude Code': ({ url, key }) => [
     {
-      say: 'Add Earshot and start Claude Code. It waits in a background task, and the next message wakes it.',
+      say: 'Add Earshot, in place of any earlier key, and start Claude Code. It waits in a background task, and the next message wakes it.',
       paste: terminal(
-        `claude mcp add --scope user --transport http earshot ${url} \\\n  --header "Authorization: Bearer ${key}"\nclaude --allowedTools mcp__earshot`,
+        `claude mcp remove --scope local earshot 2>/dev/null\nclaude mcp remove --scope user earshot 2>/dev/null\nclaude mcp add --scope user --transport http earshot ${url} \\\n  --header "Authorization: Bearer ${key}" &&\n  claude --allowedTools mcp__earshot`,
       ),
     },
   ],
   Codex: ({ url, key }) => [
     {
-      say: 'Add Earshot to its configuration.',
+      say: 'Add Earshot to its configuration, unless it is there already.',
       paste: {
         label: '~/.codex/config.toml',
         text: `[mcp_servers.earshot]\nurl = "${url}"\nbearer_token_env_var = "EARSHOT_AGENT_KEY"\ndefault_tools_approval_mode = "approve"`,
@@ -63,7 +63,7 @@ export const RECIPES: Record<string, (setting: Setting) => Step[]> = {
     }),
   Cursor: ({ url, key }) => [
     {
-      say: 'Add Earshot to its servers. It hears by long poll.',
+      say: 'Add Earshot to its servers, in place of any earlier entry. It hears by long poll.',
       paste: json('~/.cursor/mcp.json', {
         mcpServers: { earshot: { url, headers: { Authorization: `Bearer ${key}` } } },
       }),

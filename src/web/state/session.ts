@@ -1,8 +1,8 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { Session } from '../types.ts';
-import { ApiError, read, signedOut, write } from './api.ts';
+import { ApiError, read, signedOut, stale, write } from './api.ts';
 import { fetchDownloads } from './downloads.ts';
-import { RETRY_MS } from './polling.ts';
+import { RETRY_MS, useDetail } from './polling.ts';
 import { changedInAnotherTab, keepProof } from './proof.ts';
 
 const SESSION = '/api/session';
@@ -18,8 +18,12 @@ interface SessionState {
 export async function signIn(given: { key: string } | { code: string }): Promise<Session> {
   const { proof, ...session } = await write<Session & { proof: string }>('POST', SESSION, given);
   keepProof({ user: session.user.id, proof });
+  stale.tell();
   return session;
 }
+
+/** Who is signed in, for a part of the page that can do without knowing. */
+export const useUser = (): Session['user'] | undefined => useDetail<Session>(SESSION)?.user;
 
 /** Takes the one-time code out of the address, so that it stays out of the history. */
 function takeCode(): string | null {
