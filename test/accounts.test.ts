@@ -19,7 +19,7 @@ const sessionOf = () => sessionHeaders(room.earshot.url);
 
 describe('users', () => {
   test('only the first user adds and lists them, and a list holds no key', async () => {
-    const { id, managerKey } = await room.earshot.newUser();
+    const { id, managerKey } = await room.earshot.newUser('Second');
     expect(await statusOf('POST', '/api/users', { name: 'Third' }, managerKey)).toBe(403);
     expect(await statusOf('GET', '/api/users', undefined, managerKey)).toBe(403);
     const { users } = await room.earshot.api('GET', '/api/users');
@@ -41,7 +41,8 @@ describe('keys', () => {
   test('one is shown once, and revoking it ends its seat and its wait', async () => {
     const meeting = await room.earshot.newMeeting();
     const ann = await meeting.seat('Ann');
-    const listed = { id: ann.keyId, kind: 'key', name: 'test', createdAt: expect.any(String) };
+    const time = expect.any(String);
+    const listed = { id: ann.keyId, kind: 'key', name: 'test', createdAt: time, lastUsedAt: time };
     expect((await room.earshot.api('GET', '/api/keys')).keys).toContainEqual(listed);
     const waiting = ann.wait(ann.joined.after);
     await room.earshot.holding('long_poll', 1);

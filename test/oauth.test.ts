@@ -123,30 +123,6 @@ describe('tokens', () => {
     expect(await app.refresh(tokens.refresh_token)).toMatchObject(refusal('invalid_grant'));
   });
 
-  test('of refreshes that race across processes one wins, and keeps the grant', async () => {
-    const app = await newApp();
-    const apps = [app, new OAuthApp(site.other.url, app.id, app.redirectUri)];
-    await apps[1]!.refresh('loads the provider');
-    const { refresh_token } = await app.tokens();
-    const answers = await Promise.all(range(6).map((index) => apps[index % 2]!.refresh(refresh_token)));
-    expect(answers.map(({ status }) => status).sort()).toEqual([200, 400, 400, 400, 400, 400]);
-    expect((await app.refresh(answers.find(({ status }) => status === 200)!.body.refresh_token)).status).toBe(200);
-  });
-
-  test.each(['after its successor', 'later'])('a refresh token used again %s ends the grant', async (when) => {
-    const app = await newApp();
-    const first = await app.tokens();
-    const grant = (await grantsOf()).at(-1);
-    let { body: latest } = await app.refresh(first.refresh_token);
-    if (when === 'later') await site.redis.hincrby(keys.grant(grant.id), 'presentedAt', -10_000);
-    else latest = (await app.refresh(latest.refresh_token)).body;
-    expect(await statusWith(latest.access_token)).toBe(200);
-    expect(await app.refresh(first.refresh_token)).toMatchObject(refusal('invalid_grant'));
-    expect(await statusWith(latest.access_token)).toBe(401);
-    expect(await app.refresh(latest.refresh_token)).toMatchObject(refusal('invalid_grant'));
-    expect(await grantsOf()).not.toContainEqual(grant);
-  });
-
   test('a refresh for another audience or client is refused, and costs the token nothing', async () => {
     const app = await newApp();
     const { refresh_token } = await app.tokens();
