@@ -2,6 +2,7 @@ import { Credentials } from './auth/credentials.ts';
 import type { OAuthParts } from './auth/oauth/parts.ts';
 import { Sessions } from './auth/sessions.ts';
 import { Tokens } from './auth/tokens.ts';
+import { UserRemoval } from './auth/user-removal.ts';
 import { FIRST_USER, Users } from './auth/users.ts';
 import type { Log } from './base/log.ts';
 import { Metrics } from './base/metrics.ts';
@@ -89,6 +90,7 @@ function buildParts(
   const users = new Users(redis, tokens);
   const sessions = new Sessions(redis, tokens, users, vault);
   const credentials = new Credentials(redis, tokens, seats);
+  const userRemoval = new UserRemoval(redis, users, credentials, meetings);
 
   const webhookScripts = scripts.in(new URL('events/lua/', import.meta.url));
   const schedule = new RetrySchedule(settings.retryDelaysMs);
@@ -96,7 +98,7 @@ function buildParts(
   const deliverer = new Deliverer(
     { ...context, jobs, sender, vault, schedule, trustedOrigins, socketBudgets, log },
     webhookScripts,
-    () => credentials.finishInterruptedRevocations(),
+    () => userRemoval.resume(),
   );
 
   const services: Services = {
@@ -106,6 +108,7 @@ function buildParts(
     vault,
     tokens,
     users,
+    userRemoval,
     credentials,
     sessions,
     meetings,

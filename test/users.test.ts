@@ -33,7 +33,8 @@ async function busyUser() {
 
 test('a name belongs to one user, however it is typed and also in a race', async () => {
   expect((await Promise.all(range(5).map(() => addUser('Zoë')))).sort()).toEqual([201, 409, 409, 409, 409]);
-  for (const name of [' ZOË ', 'Zoe\u0308', 'Ｚｏë', 'Manager']) expect([name, await addUser(name)]).toEqual([name, 409]);
+  for (const name of [' ZOË ', 'Zoe\u0308', 'Ｚｏë', 'Manager'])
+    expect([name, await addUser(name)]).toEqual([name, 409]);
   expect(await addUser('Zoe')).toBe(201);
 });
 

@@ -33,6 +33,7 @@ export const LIMITS = {
   logBytes: 128 * MIB,
   meetingsPerUser: 10_000,
   credentialsPerUser: 10_000,
+  signInsPerGrant: 50,
   subscriptionsPerSeat: 10,
   guestJoinsPerMinute: 30,
   failedChallengesPerMinute: 20,

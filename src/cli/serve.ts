@@ -14,8 +14,9 @@ function greeting({ localUrl, publicUrl, firstKeys }: App, { role }: Settings): 
   if (publicUrl !== localUrl) lines.push(`Links point to ${publicUrl}`);
   if (firstKeys?.managerKey) lines.push('', `Manager key (shown only now; keep it): ${firstKeys.managerKey}`);
   if (firstKeys) {
-    const command = `claude mcp add --transport http earshot ${localUrl}/mcp --header "Authorization: Bearer ${firstKeys.agentKey}"`;
-    lines.push('', 'Connect an agent:', `  ${command}`, '');
+    const command = `claude mcp add --scope user --transport http earshot ${localUrl}/mcp --header "Authorization: Bearer ${firstKeys.agentKey}"`;
+    lines.push('', 'Connect an agent:', `  ${command}`);
+    lines.push('If that says "already exists", first run: claude mcp remove --scope user earshot', '');
   }
   return lines.join('\n');
 }

@@ -1,6 +1,7 @@
 import type { Credentials } from '../auth/credentials.ts';
 import type { Sessions } from '../auth/sessions.ts';
 import type { Tokens } from '../auth/tokens.ts';
+import type { UserRemoval } from '../auth/user-removal.ts';
 import type { Users } from '../auth/users.ts';
 import type { Vault } from '../base/crypto.ts';
 import type { Log } from '../base/log.ts';
@@ -29,6 +30,7 @@ export interface Services {
   openRequests: OpenRequests;
   tokens: Tokens;
   users: Users;
+  userRemoval: UserRemoval;
   credentials: Credentials;
   sessions: Sessions;
   meetings: Meetings;

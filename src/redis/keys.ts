@@ -71,14 +71,20 @@ export const keys = {
   inMeeting: (id: string, part: keyof typeof MEETING_PARTS): string => meetingKey(id) + MEETING_PARTS[part],
 
   users: `${ACCOUNTS}:users`,
+  /** Hash: the users whose credentials and meetings are still being cleared, and since when. */
+  removingUsers: `${ACCOUNTS}:removing-users`,
+  /** Held while a user of that name is being made. */
+  reservedUserName: (nameHash: string): string => `${ACCOUNTS}:reserved-user-name:${nameHash}`,
   token: (tokenHash: string): string => `${ACCOUNTS}:token:${tokenHash}`,
   credentialsOf: (userId: string): string => `${ACCOUNTS}:credentials-of:${userId}`,
+  /** Hash: credential id to the time of its last use. */
+  lastUsesOf: (userId: string): string => `${ACCOUNTS}:last-uses-of:${userId}`,
   meetingsOf: (userId: string): string => `${ACCOUNTS}:meetings-of:${userId}`,
   /** Credentials whose seats have not all been ended yet. */
   revoking: `${ACCOUNTS}:revoking`,
   /** The channel that tells every process to forget the credentials that it has cached. */
   revocations: `${ACCOUNTS}:revocations`,
-  /** Hash: an OAuth grant, and how far its chain of code and refresh tokens has been used. */
+  /** Hash: an OAuth grant, and for each sign-in how far its code and refresh tokens have been used. */
   grant: (credentialId: string): string => `${ACCOUNTS}:grant:${credentialId}`,
 
   grantSecret: (kind: string, secretHash: string): string => `${ROOT}:grant-secret:${kind}:${secretHash}`,

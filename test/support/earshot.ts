@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Redis } from 'ioredis';
+import { randomId } from '../../src/base/ids.ts';
 import { keys } from '../../src/redis/keys.ts';
 import { Agent } from './agent.ts';
 import { CERTIFICATE_FILE, certificate } from './certificate.ts';
@@ -72,7 +73,7 @@ export class Earshot {
     return answer.body;
   }
 
-  newUser(name = 'Second'): Promise<{ id: string; managerKey: string }> {
+  newUser(name = `User ${randomId(8)}`): Promise<{ id: string; managerKey: string }> {
     return this.api('POST', '/api/users', { name });
   }
 

@@ -16,7 +16,12 @@ export function useOAuthSite() {
     site.nodes = await startCluster();
     site.redis = new Cluster([site.nodes[0].url]);
     site.receiver = await Receiver.start();
-    const env = { EARSHOT_TRUSTED_CALLBACK_ORIGINS: site.receiver.origin, EARSHOT_REDIS_URL: site.nodes[0].url, EARSHOT_REDIS_CLUSTER: 'true', EARSHOT_LOG_LEVEL: 'debug' };
+    const env = {
+      EARSHOT_TRUSTED_CALLBACK_ORIGINS: site.receiver.origin,
+      EARSHOT_REDIS_URL: site.nodes[0].url,
+      EARSHOT_REDIS_CLUSTER: 'true',
+      EARSHOT_LOG_LEVEL: 'debug',
+    };
     site.earshot = await Earshot.start(env);
     site.other = await Earshot.start({ ...env, EARSHOT_PUBLIC_URL: site.earshot.url });
   });

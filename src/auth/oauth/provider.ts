@@ -112,7 +112,8 @@ function featuresFor(publicUrl: string): Configuration['features'] {
       defaultResource: (_ctx, _client, granted) => granted?.[0] ?? audience,
       useGrantedResource: () => true,
       getResourceServerInfo: (_, resource) => {
-        if (!isOwnResource(resource, publicUrl)) throw new errors.InvalidTarget(`the only resource here is ${audience}`);
+        if (!isOwnResource(resource, publicUrl))
+          throw new errors.InvalidTarget(`the only resource here is ${audience}`);
         return { audience, scope: ALL_SCOPES, accessTokenFormat: 'opaque' };
       },
     },

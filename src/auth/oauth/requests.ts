@@ -6,7 +6,14 @@ import { namesOf, OFFLINE_SCOPE, resourceOf, SCOPE } from './metadata.ts';
 
 export const ALL_SCOPES = `${SCOPE} ${OFFLINE_SCOPE}`;
 
-const KEPT_PARAMETERS = ['client_id', 'redirect_uri', 'response_type', 'state', 'code_challenge', 'code_challenge_method'];
+const KEPT_PARAMETERS = [
+  'client_id',
+  'redirect_uri',
+  'response_type',
+  'state',
+  'code_challenge',
+  'code_challenge_method',
+];
 
 /** Whether this names Earshot, in any letter case, with or without `/mcp`, a last slash or the default port. */
 export function isOwnResource(resource: unknown, publicUrl: string): boolean {

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { Credential, User } from '../../auth/types.ts';
 import type { Api } from '../api.ts';
+import { confirm } from '../confirm.ts';
 import { pickNamed } from '../named.ts';
 import { table, tell } from '../terminal.ts';
 import { asManager, managerGroup } from './command.ts';

@@ -1,6 +1,6 @@
-import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
 import type { MeetingDetail, MeetingSummary } from '../../meetings/types.ts';
+import { confirm } from '../confirm.ts';
 import { UsageError } from '../failure.ts';
 import { pickNamed } from '../named.ts';
 import { lowerCase, wholeNumber } from '../options.ts';
@@ -129,14 +129,6 @@ function addSteeringCommands(group: Command): void {
         }),
       );
   }
-}
-
-async function confirm(question: string): Promise<boolean> {
-  if (!process.stdin.isTTY) throw new UsageError('There is no terminal on which to ask first. Pass --yes.');
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await terminal.question(`${inert(question)} [y/N] `).catch(() => 'no');
-  terminal.close();
-  return ['y', 'yes'].includes(lowerCase(answer));
 }
 
 const describeMeetings = ({ meetings }: { meetings: MeetingSummary[] }): string =>

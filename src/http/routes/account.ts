@@ -20,7 +20,7 @@ export function assertFirstUser(manager: string): void {
 }
 
 export function addAccountRoutes(router: Router, services: Services): void {
-  const { credentials, users, sessions, gate, publicUrl } = services;
+  const { credentials, users, userRemoval, sessions, gate, publicUrl } = services;
   const route = managerRoute.bind(undefined, services);
 
   router.post(
@@ -52,6 +52,13 @@ export function addAccountRoutes(router: Router, services: Services): void {
     route(async ({ manager }) => {
       assertFirstUser(manager);
       return { users: await users.list() };
+    }),
+  );
+  router.delete(
+    '/api/users/:id',
+    route(async ({ manager, id }) => {
+      assertFirstUser(manager);
+      await userRemoval.remove(id);
     }),
   );
 
