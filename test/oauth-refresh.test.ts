@@ -32,7 +32,8 @@ describe('a repeated refresh', () => {
     await refreshed(app, kept);
   });
 
-  test.each([0, 1, 2, 3])('works after its successors were used, and answer %i lasts', async (keep) => {
+  // Answer 1 is the one that the app has used, and so replaced.
+  test.each([0, 2, 3])('works after a successor was used, and answer %i lasts', async (keep) => {
     const app = await newApp();
     const first = await app.tokens();
     await ageRefreshes(HOUR_MS);
@@ -96,14 +97,17 @@ test.each([
   ['@modelcontextprotocol/client 2.x', sdk2],
 ])('%s stays signed in when parallel calls find the access token gone', async (_, sdk: any) => {
   const app = await newApp();
-  let tokens = await app.tokens();
+  const issuer = site.earshot.url;
+  let tokens = { ...(await app.tokens()), issuer };
   const signOuts: string[] = [];
   const authProvider = {
     redirectUrl: app.redirectUri,
     clientMetadata: { redirect_uris: [app.redirectUri] },
-    clientInformation: () => ({ client_id: app.id }),
+    clientInformation: () => ({ client_id: app.id, issuer }),
     tokens: () => tokens,
-    saveTokens: (saved) => void (tokens = saved),
+    saveTokens: (saved) => {
+      tokens = saved;
+    },
     codeVerifier: () => '',
     saveCodeVerifier: () => {},
     redirectToAuthorization: () => void signOuts.push('asked to sign in'),
