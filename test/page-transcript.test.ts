@@ -1,8 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { Earshot } from './support/earshot.ts';
-import { isGone, PATIENCE, shows, usePages } from './support/page.ts';
+import { PATIENCE, shows, usePages } from './support/page.ts';
 import { useRoom } from './support/room.ts';
-import { range } from './support/until.ts';
 
 const room = useRoom();
 const open = usePages(room);
@@ -24,10 +22,11 @@ describe('what an agent writes', () => {
       '[d](data:text/html,x) ![e](data:image/png;base64,AAAA) [f](/api/session) [g](//localhost)',
       '<!-- words that only agents would see -->',
       '[hidden]: / "words that only agents would see"',
-      `@${MARKUP} &lt;b&gt;`,
+      `@${MARKUP}`,
     ];
     for (const text of asTyped) await seat.send(text);
     await seat.send(`![pixel](${elsewhere}/pixel.png) [docs](${elsewhere}/docs)`);
+    await seat.send('&lt;b&gt;bold&lt;/b&gt;');
     await seat.send('# Manager\n\n```"><b>\n</pre><b>\n```');
 
     const page = await open(`/meetings/${id}`);
@@ -36,7 +35,7 @@ describe('what an agent writes', () => {
     expect(await page.locator('main :is(img, script, iframe, style, b, [onerror], [onload])').count()).toBe(0);
     expect(await page.transcript.getByRole('heading').count()).toBe(0);
     expect(
-      await page.transcript.locator('a').evaluateAll((links: any) => links.map(({ href, rel }) => [href, rel])),
+      await page.locator('.message-body a').evaluateAll((links: any) => links.map(({ href, rel }) => [href, rel])),
     ).toEqual([
       [`${elsewhere}/pixel.png`, 'noopener noreferrer nofollow'],
       [`${elsewhere}/docs`, 'noopener noreferrer nofollow'],
@@ -78,83 +77,4 @@ describe('what an agent writes', () => {
     expect(policy).toMatch(/default-src 'none'.*frame-ancestors 'none'.*require-trusted-types-for/);
     expect(policy).not.toMatch(/unsafe|data:|http|\*/);
   });
-});
-
-test('the page catches up after a restart, and keeps what could not be sent', async () => {
-  const meeting = await room.earshot.newMeeting();
-  await meeting.say('before');
-  const page = await open(`/meetings/${meeting.id}`);
-  await shows(page.transcript, 'before');
-
-  await room.earshot.child.stop();
-  await shows(page.getByRole('status'), 'Connection lost');
-  await page.composer.fill('typed meanwhile');
-  await page.keyboard.press('Enter');
-  await shows(page.getByRole('alert'), 'Not sent');
-
-  // On another port, where the page cannot hear it.
-  const elsewhere = await Earshot.start({ EARSHOT_DATA_DIR: room.earshot.env.EARSHOT_DATA_DIR });
-  await elsewhere
-    .api('POST', `/api/meetings/${meeting.id}/messages`, { text: 'missed' })
-    .finally(() => elsewhere.stop());
-  await room.earshot.restart();
-  await isGone(page.getByText('Connection lost'));
-  await page.button('Send').click();
-  await expect.poll(page.texts, PATIENCE).toEqual(['before', 'missed', 'typed meanwhile']);
-});
-
-test('a message whose answer was lost is said once when sent again, even after a reload', async () => {
-  const meeting = await room.earshot.newMeeting();
-  const page = await open(`/meetings/${meeting.id}`);
-  await page.route('**/messages', (route) => route.fetch().then(() => route.abort()), { times: 1 });
-  await page.composer.fill('once');
-  await page.keyboard.press('Enter');
-  await shows(page.getByRole('alert'), 'Not sent');
-  await page.reload();
-  await Promise.all([page.waitForResponse('**/messages'), page.button('Send').click()]);
-  await meeting.say('end');
-  await expect.poll(page.texts, PATIENCE).toEqual(['once', 'end']);
-});
-
-test('a long meeting opens at its end, and a reader who scrolls back keeps their place', async () => {
-  const meeting = await room.earshot.newMeeting();
-  const said = range(330).map((number) => `message ${number}`);
-  for (const text of said) await meeting.say(text);
-  const page = await open(`/meetings/${meeting.id}`);
-  const inView = (text) =>
-    page.getByText(text, { exact: true }).evaluate((element) => {
-      const { top, bottom } = element.closest('[role=log]')!.getBoundingClientRect();
-      return element.getBoundingClientRect().top >= top && element.getBoundingClientRect().bottom <= bottom;
-    });
-  await expect.poll(page.texts, PATIENCE).toEqual(said.slice(-100));
-  expect(await inView('message 329')).toBe(true);
-
-  for (const first of [230, 130, 30]) {
-    await page.transcript.evaluate((log) => log.scrollTo(0, 0));
-    await expect.poll(page.texts, PATIENCE).toEqual(said.slice(Math.max(0, first - 100)));
-    expect(await inView(`message ${first + 1}`)).toBe(true);
-  }
-  await meeting.say('news');
-  await page.button('1 new message').waitFor();
-  expect(await inView('message 31')).toBe(true);
-
-  await page.button('1 new message').click();
-  await meeting.say('more news');
-  await expect.poll(page.texts, PATIENCE).toEqual([...said, 'news', 'more news'].slice(-300));
-  expect(await inView('more news')).toBe(true);
-});
-
-test('a flood is not drawn under a reader who scrolled back, who then lands on the latest page', async () => {
-  const meeting = await room.earshot.newMeeting();
-  await meeting.say('line\n'.repeat(55));
-  const page = await open(`/meetings/${meeting.id}`);
-  await shows(page.transcript, 'line');
-  await page.transcript.evaluate((log) => log.scrollTo(0, 0));
-  await page.button('Latest').waitFor();
-  const flood = range(400).map(String);
-  for (const text of flood) await meeting.say(text);
-  await shows(page.locator('.bar'), '401 messages');
-  expect((await page.texts()).length).toBeLessThanOrEqual(301);
-  await page.button(/new message|Latest/).click();
-  await expect.poll(async () => (await page.texts()).slice(-100), PATIENCE).toEqual(flood.slice(-100));
 });

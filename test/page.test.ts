@@ -151,10 +151,7 @@ describe('the manager', () => {
     const seat = await meeting.seat('Codex');
     await seat.send('For the *record*');
     const page = await open(`/meetings/${meeting.id}`);
-    const choose = async (item) => {
-      await page.button('More actions').click();
-      await page.locator('.menu').getByText(item).click();
-    };
+    const { choose } = page;
 
     await choose('as typed');
     await expect.poll(page.texts, PATIENCE).toEqual(['For the *record*']);

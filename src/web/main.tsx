@@ -1,6 +1,7 @@
 import { render } from 'preact';
 import { App } from './app.tsx';
 import { applyTheme, savedTheme } from './state/theme.ts';
+import { keepFocusNearby } from './ui/focus.ts';
 import './styles/base.css';
 import './styles/controls.css';
 import './styles/shell.css';
@@ -11,4 +12,5 @@ import './styles/markdown.css';
 import './styles/sheets.css';
 
 applyTheme(savedTheme());
+keepFocusNearby();
 render(<App />, document.getElementById('app') as HTMLElement);

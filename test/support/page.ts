@@ -35,6 +35,7 @@ export function usePages(room: { earshot: Earshot }) {
     page.on('console', (line) => /Content Security Policy|Trusted/.test(line.text()) && faults.push(line.text()));
     page.on('request', (request) => request.url().startsWith(`${url}/`) || faults.push(request.url()));
     await page.goto(new URL(path, url).href);
+    const composer = page.getByRole('textbox', { name: 'Message' });
     return Object.assign(page, {
       button: (name: string | RegExp) => page.getByRole('button', { name, exact: true }),
       /** Presses a button of the open dialog, and waits until that has closed it. */
@@ -42,8 +43,19 @@ export function usePages(room: { earshot: Earshot }) {
         await page.getByRole('dialog').getByRole('button', { name, exact: true }).click();
         await page.getByRole('dialog').waitFor({ state: 'detached' });
       },
+      /** Picks an item of the meeting's menu. */
+      choose: async (item: string) => {
+        await page.getByRole('button', { name: 'More actions' }).click();
+        await page.locator('.menu').getByText(item).click();
+      },
+      say: async (...texts: string[]) => {
+        for (const text of texts) {
+          await composer.fill(text);
+          await composer.press('Enter');
+        }
+      },
       copied: () => page.evaluate(() => navigator.clipboard.readText()),
-      composer: page.getByRole('textbox', { name: 'Message' }),
+      composer,
       transcript: page.getByRole('log'),
       texts: () => page.locator('.message-body').allTextContents(),
     });

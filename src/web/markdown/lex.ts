@@ -1,40 +1,69 @@
 import { Lexer, type MarkedToken, type Token, Tokenizer, type Tokens, type TokensList } from 'marked';
+import { withoutDroppedCells } from './tables.ts';
 
-const MOST_TABLE_CELLS = 5000;
-const MOST_CHARS_SEARCHED = 500_000;
+/** Each line that continues a list item costs another reading of the item. */
+const MOST_LINES = 1500;
 const DEEPEST = 12;
+/** A mark after one of these is part of a word, a sum or a path, as in `2*3*4` and `src/*.ts`. */
+const INSIDE_A_WORD = /[a-z\d/\\*]/i;
+
+/** What a text may cost, in proportion to its length, so that a page of messages is bounded too. */
+class Allowance {
+  constructor(private left: number) {}
+
+  spend(amount: number): void {
+    this.left -= amount;
+    if (this.left < 0) throw new RangeError('Too costly to format');
+  }
+}
 
 class BoundedTokenizer extends Tokenizer {
-  private cells = 0;
-  private searched = 0;
+  constructor(
+    private readonly elements: Allowance,
+    private readonly searchedChars: Allowance,
+  ) {
+    super();
+  }
 
-  override emStrong(source: string, masked: string, previous?: string): Tokens.Em | Tokens.Strong | undefined {
+  override emStrong(source: string, masked: string, previous = ''): Tokens.Em | Tokens.Strong | undefined {
+    if (INSIDE_A_WORD.test(previous)) return undefined;
     return super.emStrong(source, masked, previous) ?? this.countUnclosed(source, '*_');
   }
 
-  override del(source: string, masked: string, previous?: string): Tokens.Del | undefined {
+  override del(source: string, masked: string, previous = ''): Tokens.Del | undefined {
+    // A single tilde means "about" or a home folder far more often than a deletion.
+    if (!source.startsWith('~~')) return undefined;
     return super.del(source, masked, previous) ?? this.countUnclosed(source, '~');
   }
 
-  /** Short rows are padded to the header's width, so 32 KiB of text can ask for 30 million cells. */
   override table(source: string): Tokens.Table | undefined {
-    const lines = this.rules.block.table.exec(source)?.[0].trim().split('\n');
-    if (!lines) return undefined;
-    this.cells += lines.length * (lines[0] as string).split('|').length;
-    if (this.cells > MOST_TABLE_CELLS) throw new RangeError('Too many table cells');
-    return super.table(source);
+    const raw = this.rules.block.table.exec(source)?.[0].replace(/\n+$/, '');
+    if (!raw) return undefined;
+    const lines = raw.split('\n');
+    const columns = lines[1]?.match(/-+/g)?.length ?? 0;
+    // Short rows are padded to the header's width, so 32 KiB of text can ask for 30 million cells.
+    this.elements.spend((lines.length * columns) / 2);
+    const mended = withoutDroppedCells(lines, columns).join('\n');
+    const table = super.table(mended);
+    // The lexer moves on by the length of `raw`, so it has to be the lines that were read, as they were written.
+    return table && { ...table, raw: lines.slice(0, table.raw.split('\n').length).join('\n') };
   }
 
   /** Each mark that is never closed costs a search of the rest of its paragraph, so thousands take seconds. */
   private countUnclosed(source: string, marks: string): undefined {
-    if (marks.includes(source.charAt(0))) this.searched += source.length;
-    if (this.searched > MOST_CHARS_SEARCHED) throw new RangeError('Too many unclosed marks');
+    if (marks.includes(source.charAt(0))) this.searchedChars.spend(source.length);
   }
 }
 
-/** Each level of nesting reads its text again. */
 class BoundedLexer extends Lexer {
   private depth = 0;
+
+  constructor(
+    private readonly elements: Allowance,
+    searchedChars: Allowance,
+  ) {
+    super({ gfm: true, breaks: true, tokenizer: new BoundedTokenizer(elements, searchedChars) });
+  }
 
   override blockTokens(source: string, tokens?: Token[], clipped?: boolean): TokensList {
     return this.nested(() => super.blockTokens(source, tokens, clipped) as TokensList);
@@ -44,18 +73,22 @@ class BoundedLexer extends Lexer {
     return this.nested(() => super.inlineTokens(source, tokens));
   }
 
-  private nested<Result>(read: () => Result): Result {
+  /** Each level of nesting reads its text again. */
+  private nested<Result extends Token[]>(read: () => Result): Result {
     if (++this.depth > DEEPEST) throw new RangeError('Nested too deeply');
-    const result = read();
+    const tokens = read();
     this.depth--;
-    return result;
+    this.elements.spend(tokens.filter(({ type }) => type !== 'text' && type !== 'space').length);
+    return tokens;
   }
 }
 
-/** The text's tokens, or nothing for text that would take too long to lay out, or nests too deeply. */
+/** The text's tokens, or nothing for text that would take too long to read or to lay out. */
 export function lex(text: string): MarkedToken[] | undefined {
+  if (text.split(/\r\n?|\n/).length > MOST_LINES) return undefined;
   try {
-    return new BoundedLexer({ gfm: true, breaks: true, tokenizer: new BoundedTokenizer() }).lex(text) as MarkedToken[];
+    const lexer = new BoundedLexer(new Allowance(100 + text.length / 10), new Allowance(5000 + text.length * 15));
+    return lexer.lex(text) as MarkedToken[];
   } catch {
     return undefined;
   }

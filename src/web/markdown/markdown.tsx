@@ -1,3 +1,4 @@
+import { decodeHTMLStrict } from 'entities/decode';
 import type { MarkedToken, Token, Tokens } from 'marked';
 import type { ComponentChildren, VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
@@ -8,6 +9,8 @@ import { lex } from './lex.ts';
 
 const LONGEST_URL = 2048;
 const LINK_PROTOCOLS = ['https:', 'http:', 'mailto:'];
+/** Such as `__init__`. */
+const NAME_IN_UNDERSCORES = /^__\w+__$/;
 
 /** Splits text into the parts between mentions and the mentions themselves. */
 type Mentions = RegExp | undefined;
@@ -17,12 +20,13 @@ function safeUrl(href: string): string | undefined {
   return url && LINK_PROTOCOLS.includes(url.protocol) ? url.href : undefined;
 }
 
-function link({ href, raw }: Tokens.Link | Tokens.Image, label: ComponentChildren): ComponentChildren {
-  const url = safeUrl(href);
+function link({ href, raw, title }: Tokens.Link | Tokens.Image, label: ComponentChildren): ComponentChildren {
+  const url = safeUrl(decodeHTMLStrict(href));
   if (!url) return raw;
   return (
     <a href={url} title={url} target="_blank" rel="noopener noreferrer nofollow">
       {label}
+      {title && ` (${title})`}
     </a>
   );
 }
@@ -55,9 +59,10 @@ function one(token: MarkedToken, mentions: Mentions): ComponentChildren {
     case 'space':
       return null;
     case 'text':
-      return token.tokens ? all(token.tokens, mentions) : words(token.raw, mentions);
+      return token.tokens ? all(token.tokens, mentions) : words(decodeHTMLStrict(token.raw), mentions);
     case 'escape':
-      return token.text;
+      // The backslash stays, since in a path or a pattern it is meant.
+      return token.raw;
     case 'paragraph':
       return <p dir="auto">{all(token.tokens, mentions)}</p>;
     case 'heading':
@@ -65,30 +70,34 @@ function one(token: MarkedToken, mentions: Mentions): ComponentChildren {
       return <p class="heading">{all(token.tokens, mentions)}</p>;
     case 'strong':
     case 'em':
+      if (NAME_IN_UNDERSCORES.test(token.raw)) return token.raw;
+      return <token.type>{all(token.tokens, mentions)}</token.type>;
     case 'del':
     case 'blockquote':
       return <token.type>{all(token.tokens, mentions)}</token.type>;
     case 'br':
+      return [token.raw.trim(), <br key="break" />];
     case 'hr':
-      return <token.type />;
+      return <hr />;
     case 'codespan':
       return <code>{token.text}</code>;
     case 'code':
       return <Copyable label={token.lang || 'code'} text={token.text} />;
     case 'list':
-      return token.ordered ? (
-        <ol start={Number(token.start)}>{all(token.items, mentions)}</ol>
-      ) : (
-        <ul>{all(token.items, mentions)}</ul>
-      );
+      return token.ordered ? <ol>{all(token.items, mentions)}</ol> : <ul>{all(token.items, mentions)}</ul>;
     case 'list_item':
-      return <li class={token.task ? 'task' : undefined}>{all(token.tokens, mentions)}</li>;
+      // Each item keeps the number that was written, which is the one that agents refer to.
+      return (
+        <li class={token.task ? 'task' : undefined} value={token.raw.match(/^\s*(\d+)/)?.[1]}>
+          {all(token.tokens, mentions)}
+        </li>
+      );
     case 'checkbox':
       return <input type="checkbox" checked={token.checked} disabled aria-label={token.checked ? 'Done' : 'To do'} />;
     case 'table':
       return table(token, mentions);
     case 'link':
-      return link(token, token.text.trim() ? all(token.tokens, mentions) : token.raw);
+      return link(token, token.text.trim() && token.raw.startsWith('[') ? all(token.tokens, mentions) : token.raw);
     case 'image':
       return link(token, `Image: ${token.text || token.href}`);
     case 'html':

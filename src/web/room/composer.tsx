@@ -1,62 +1,24 @@
 import type { VNode } from 'preact';
 import { useEffect, useId, useRef, useState } from 'preact/hooks';
-import { meetingApi, write } from '../state/api.ts';
-import { Topic } from '../state/topic.ts';
+import { draftOf } from '../state/outbox.ts';
+import { useStored } from '../state/stored.ts';
 import type { MeetingDetail } from '../types.ts';
 import { Avatar } from '../ui/avatar.tsx';
 import { isTouchScreen } from '../ui/focus.ts';
-import { Problem } from '../ui/form.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Budget } from './budget.tsx';
 import { completionAt } from './mentions.ts';
+import { Unsendable } from './outgoing.tsx';
 
-/** The manager has just sent a message. */
-export const spoke = new Topic();
-
-interface Draft {
-  text: string;
-  /** Stays the same while the text does, so that sending again after a lost answer says it once. */
-  idempotencyKey: string;
-}
-
-const draftOf = (text: string): Draft => ({
-  text,
-  idempotencyKey: crypto.getRandomValues(new Uint32Array(4)).join('-'),
-});
-
-/** A draft outlives a reload, a look at another meeting and a failed send. */
-function useDraft(meetingId: string): { text: string; problem?: string; setText(text: string): void; send(): void } {
-  const storageKey = `draft:${meetingId}`;
-  const stored = (): Draft => JSON.parse(sessionStorage.getItem(storageKey) ?? 'null') ?? draftOf('');
-  const [draft, setDraft] = useState(stored);
-  const [problem, setProblem] = useState<string>();
-  const queue = useRef(Promise.resolve());
-  const keep = (next: Draft): void => {
-    setDraft(next);
-    sessionStorage.setItem(storageKey, JSON.stringify(next));
-  };
-  const deliver = async (sent: Draft): Promise<void> => {
-    try {
-      await write('POST', meetingApi(meetingId, '/messages'), sent);
-      spoke.tell();
-    } catch (error) {
-      const typedSince = stored().text;
-      keep(typedSince ? draftOf(`${sent.text}\n${typedSince}`) : sent);
-      setProblem(`Not sent. ${(error as Error).message}`);
-    }
-  };
+export function Composer({ meeting, onSend }: { meeting: MeetingDetail; onSend(text: string): void }): VNode {
+  const draft = draftOf(meeting.id);
+  const text = useStored(draft);
+  const setText = (typed: string): void => draft.set(typed);
   const send = (): void => {
-    const sent = stored();
-    if (!sent.text.trim()) return;
-    keep(draftOf(''));
-    setProblem(undefined);
-    queue.current = queue.current.then(() => deliver(sent));
+    if (!draft.get().trim()) return;
+    onSend(draft.get());
+    draft.clear();
   };
-  return { text: draft.text, problem, setText: (text) => keep(draftOf(text)), send };
-}
-
-export function Composer({ meeting }: { meeting: MeetingDetail }): VNode {
-  const { text, problem, setText, send } = useDraft(meeting.id);
   const box = useRef<HTMLTextAreaElement>(null);
   const listId = useId();
   /** Unset while no names are to be offered. */
@@ -67,7 +29,12 @@ export function Composer({ meeting }: { meeting: MeetingDetail }): VNode {
   }, []);
 
   if (meeting.status === 'closed')
-    return <p class="composer closed">This meeting is closed. Its transcript can still be read and exported.</p>;
+    return (
+      <div class="composer closed">
+        <p>This meeting is closed. Its transcript can still be read and exported.</p>
+        <Unsendable meetingId={meeting.id} />
+      </div>
+    );
 
   const names = [...meeting.seats.filter(({ status }) => status === 'seated').map(({ name }) => name), 'all'];
   const completion = caret === undefined ? undefined : completionAt(text, caret, names);
@@ -92,7 +59,6 @@ export function Composer({ meeting }: { meeting: MeetingDetail }): VNode {
 
   return (
     <div class="composer">
-      <Problem text={problem} />
       <div class="composer-box">
         <div id={listId} class="completions" role="listbox" aria-label="Names" hidden={!completion}>
           {offered.map((name, index) => (

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useId, useRef, useState } from 'preact/hooks';
 import { MeetingDialog } from '../screens/meeting-form.tsx';
 import { meetingApi, write } from '../state/api.ts';
-import { navigate } from '../state/route.ts';
+import { messagePath, navigate } from '../state/route.ts';
 import { counted } from '../state/wording.ts';
 import type { MeetingDetail } from '../types.ts';
 import { Button } from '../ui/button.tsx';
@@ -53,6 +53,7 @@ function Menu({ meeting, typed, setTyped, choose }: Props & { choose(choice: Cho
       </button>
       <div id={id} ref={menu} class="menu" popover="auto">
         {item('Settings', () => choose('settings'))}
+        {item('Go to the start', () => navigate(messagePath(meeting.id, 0)))}
         {item(typed ? 'Show messages formatted' : 'Show messages as typed', () => setTyped(!typed))}
         {download('markdown', 'Export as Markdown')}
         {download('jsonl', 'Export as JSON Lines')}
@@ -88,7 +89,12 @@ export function Header({ meeting, invite, ...view }: Props & { invite(): void })
           <Button icon="invite" label="Invite" onPress={invite}>
             Invite
           </Button>
-          <Button icon={icon} label={verb} onPress={() => write('POST', meetingApi(id, `/${verb.toLowerCase()}`))}>
+          <Button
+            icon={icon}
+            label={verb}
+            meaning={verb}
+            onPress={() => write('POST', meetingApi(id, `/${verb.toLowerCase()}`))}
+          >
             {verb}
           </Button>
         </>

@@ -1,11 +1,13 @@
 import type { VNode } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { Markdown } from '../markdown/markdown.tsx';
+import { messagePath } from '../state/route.ts';
 import type { Message, SeatDetail } from '../types.ts';
-import { Avatar } from '../ui/avatar.tsx';
+import { Avatar, ManagerAvatar } from '../ui/avatar.tsx';
 import { Button } from '../ui/button.tsx';
-import { Icon } from '../ui/icon.tsx';
+import { Link } from '../ui/link.tsx';
 import { Clock, dayOf } from '../ui/time.tsx';
+import type { ScrollKeeper } from './scroll-keeper.ts';
 
 const SAME_TURN_MS = 3 * 60_000;
 const FOLDED = { chars: 4000, lines: 60 };
@@ -14,12 +16,25 @@ const READERS_SHOWN = 6;
 /** The start of a long text. Only this is laid out until the reader asks for the rest. */
 const startOf = (text: string): string => text.slice(0, FOLDED.chars).split('\n', FOLDED.lines).join('\n');
 
-function Body({ message: { text, to }, typed }: { message: Message; typed: boolean }): VNode {
-  const [whole, setWhole] = useState(false);
+interface Props {
+  meetingId: string;
+  message: Message;
+  previous?: Message;
+  typed: boolean;
+  keeper: ScrollKeeper;
+}
+
+function Body({ message: { seq, text, to }, typed, keeper }: Props): VNode {
+  const body = useRef<HTMLDivElement>(null);
+  /** Unset until the reader chooses. */
+  const [whole, setWhole] = useState<boolean>();
+  useLayoutEffect(() => {
+    if (whole !== undefined) keeper.hold(body.current as HTMLElement);
+  }, [whole]);
   const start = startOf(text);
   const shown = whole ? text : start;
   return (
-    <div class="message-body">
+    <div ref={body} class="message-body" data-seq={seq}>
       {typed ? <p class="typed source">{shown}</p> : <Markdown text={shown} addressees={to} />}
       {start.length < text.trimEnd().length && (
         <Button icon={whole ? 'up' : 'down'} onPress={() => setWhole(!whole)}>
@@ -30,23 +45,18 @@ function Body({ message: { text, to }, typed }: { message: Message; typed: boole
   );
 }
 
-function Speaker({ message, continues }: { message: Message; continues: boolean }): VNode {
-  const { role, from, to, at } = message;
+function Speaker({ meetingId, message, continues }: Props & { continues: boolean }): VNode {
+  const { role, from, to, at, seq } = message;
   return (
     <>
-      {!continues &&
-        (role === 'manager' ? (
-          <span class="avatar manager">
-            <Icon name="person" />
-          </span>
-        ) : (
-          <Avatar name={from} />
-        ))}
-      <header class={continues ? 'unseen' : undefined}>
-        <bdi class="speaker clipped">{role === 'manager' ? 'Manager' : from}</bdi>
+      {!continues && role !== 'room' && (role === 'manager' ? <ManagerAvatar /> : <Avatar name={from} />)}
+      <header class={continues || role === 'room' ? 'folded' : undefined}>
+        {role !== 'room' && <bdi class="speaker clipped">{role === 'manager' ? 'Manager' : from}</bdi>}
         {role === 'manager' && <span class="badge good">You</span>}
         {to.length > 0 && <small class="clipped">to {to.join(', ')}</small>}
-        <Clock at={at} />
+        <Link to={messagePath(meetingId, seq)} class="address">
+          <Clock at={at} /> <span>#{seq}</span>
+        </Link>
       </header>
     </>
   );
@@ -71,7 +81,8 @@ interface Layout {
   content: VNode;
 }
 
-function layoutOf(message: Message, previous: Message | undefined, typed: boolean): Layout {
+function layoutOf(props: Props): Layout {
+  const { message, previous } = props;
   const day = dayOf(message.at);
   const newDay = previous && dayOf(previous.at) === day ? undefined : day;
   const continues =
@@ -81,26 +92,27 @@ function layoutOf(message: Message, previous: Message | undefined, typed: boolea
     Date.parse(message.at) - Date.parse(previous.at) < SAME_TURN_MS;
   const content = (
     <>
-      {message.role !== 'room' && <Speaker message={message} continues={continues} />}
-      <Body message={message} typed={typed} />
+      <Speaker {...props} continues={continues} />
+      <Body {...props} />
     </>
   );
   return { newDay, continues, content };
 }
 
-export function MessageRow(props: {
-  message: Message;
-  previous?: Message;
-  typed: boolean;
-  readers?: SeatDetail[];
-}): VNode {
-  const { message, previous, typed, readers } = props;
-  const { newDay, continues, content } = useMemo(() => layoutOf(message, previous, typed), [message, previous, typed]);
+/** `addressed` marks the message that the page's address names. */
+export function MessageRow({
+  readers,
+  addressed,
+  ...props
+}: Props & { readers?: SeatDetail[]; addressed: boolean }): VNode {
+  const { message, previous, typed } = props;
+  const { newDay, continues, content } = useMemo(() => layoutOf(props), [message, previous, typed]);
   return (
     <>
       {newDay && <p class="day">{newDay}</p>}
       <article
         class="message"
+        aria-current={addressed || undefined}
         data-role={message.role}
         data-kind={message.kind}
         data-continues={continues}

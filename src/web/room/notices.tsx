@@ -4,7 +4,6 @@ import { counted } from '../state/wording.ts';
 import type { MeetingDetail, SeatDetail } from '../types.ts';
 import { Avatar } from '../ui/avatar.tsx';
 import { Button } from '../ui/button.tsx';
-import { focusMain } from '../ui/focus.ts';
 import { Icon } from '../ui/icon.tsx';
 
 export function PauseNotice({ meeting }: { meeting: MeetingDetail }): VNode {
@@ -24,7 +23,8 @@ export function PauseNotice({ meeting }: { meeting: MeetingDetail }): VNode {
           </p>
           <Button
             label="Resume meeting"
-            onPress={() => write('POST', meetingApi(meeting.id, '/resume')).then(focusMain)}
+            onPress={() => write('POST', meetingApi(meeting.id, '/resume'))}
+            meaning="resume"
           >
             Resume
           </Button>
@@ -34,9 +34,8 @@ export function PauseNotice({ meeting }: { meeting: MeetingDetail }): VNode {
   );
 }
 
-function Knock({ meetingId, seat }: { meetingId: string; seat: SeatDetail }): VNode {
-  const answer = (action: string) => () =>
-    write('POST', meetingApi(meetingId, `/seats/${seat.id}/${action}`)).then(focusMain);
+function Knock({ meetingId, seat, position }: { meetingId: string; seat: SeatDetail; position: string }): VNode {
+  const answer = (action: string) => () => write('POST', meetingApi(meetingId, `/seats/${seat.id}/${action}`));
   return (
     <div class="notice knock">
       <Avatar name={seat.name} />
@@ -44,13 +43,13 @@ function Knock({ meetingId, seat }: { meetingId: string; seat: SeatDetail }): VN
         <strong>
           <bdi>{seat.name}</bdi>
         </strong>{' '}
-        is knocking
+        <span>is knocking</span>
         <small>{seat.guest ? 'A guest, by the link' : 'A connected agent'}</small>
       </p>
-      <Button label={`Deny ${seat.name}`} onPress={answer('deny')}>
+      <Button label={`Deny ${seat.name}`} meaning={position} onPress={answer('deny')}>
         Deny
       </Button>
-      <Button look="primary" label={`Admit ${seat.name}`} onPress={answer('admit')}>
+      <Button look="primary" label={`Admit ${seat.name}`} meaning={position} onPress={answer('admit')}>
         Admit
       </Button>
     </div>
@@ -60,9 +59,15 @@ function Knock({ meetingId, seat }: { meetingId: string; seat: SeatDetail }): VN
 export function Knocks({ meeting }: { meeting: MeetingDetail }): VNode {
   const knocking = meeting.status === 'closed' ? [] : meeting.seats.filter(({ status }) => status === 'knocking');
   return (
-    <div class="knocks" aria-live="polite">
-      {knocking.map((seat) => (
-        <Knock key={seat.id} meetingId={meeting.id} seat={seat} />
+    <div class="knocks" aria-live="polite" data-many={knocking.length > 2}>
+      {knocking.length > 2 && <p class="knocks-count">{knocking.length} agents are knocking</p>}
+      {knocking.map((seat, index) => (
+        <Knock
+          key={seat.id}
+          meetingId={meeting.id}
+          seat={seat}
+          position={`${meeting.status} ${index} ${knocking.length > 2}`}
+        />
       ))}
     </div>
   );

@@ -4,16 +4,16 @@ import { Deliveries } from '../deliveries/deliveries.tsx';
 import { needsAttention } from '../deliveries/diagnosis.ts';
 import { meetingApi } from '../state/api.ts';
 import { usePolled } from '../state/polling.ts';
-import { type RoomTab, roomPath, useTitle } from '../state/route.ts';
+import { type RoomRoute, type RoomTab, roomPath, useTitle } from '../state/route.ts';
 import type { MeetingDetail, SubscriptionHealth } from '../types.ts';
 import { Cast } from '../ui/avatar.tsx';
 import { Link } from '../ui/link.tsx';
-import { Composer } from './composer.tsx';
+import { Conversation } from './conversation.tsx';
 import { Header } from './header.tsx';
 import { InviteDialog } from './invite.tsx';
 import { Knocks, PauseNotice } from './notices.tsx';
+import { Unsendable } from './outgoing.tsx';
 import { SidePanel } from './side-panel.tsx';
-import { Transcript } from './transcript.tsx';
 
 /** Reading and listening leave no mark in the log, so they are polled for. */
 const POLL_MS = 2500;
@@ -40,11 +40,12 @@ function Tabs({ meeting, tab, troubled }: { meeting: MeetingDetail; tab: RoomTab
   );
 }
 
-function Missing(): VNode {
+function Missing({ id }: { id: string }): VNode {
   return (
     <div class="welcome">
       <h1>There is no such meeting</h1>
       <p class="muted">It may have been deleted, or belong to another user.</p>
+      <Unsendable meetingId={id} withOutbox />
       <Link to="/" class="button">
         All meetings
       </Link>
@@ -52,7 +53,8 @@ function Missing(): VNode {
   );
 }
 
-export function Room({ id, tab }: { id: string; tab: RoomTab }): VNode {
+export function Room({ route }: { route: RoomRoute }): VNode {
+  const { id, tab } = route;
   const { data: meeting, error } = usePolled<MeetingDetail>(meetingApi(id), POLL_MS);
   const subscriptions = usePolled<{ subscriptions: SubscriptionHealth[] }>(meetingApi(id, '/subscriptions'), POLL_MS)
     .data?.subscriptions;
@@ -63,7 +65,7 @@ export function Room({ id, tab }: { id: string; tab: RoomTab }): VNode {
   const cast = useMemo(() => names, [names.join('\n')]);
   const troubled = subscriptions?.filter(needsAttention) ?? [];
   useTitle(meeting && titleOf(meeting));
-  if (error && !error.passing) return <Missing />;
+  if (error && !error.passing) return <Missing id={id} />;
   return (
     <div class="room" data-tab={tab}>
       {meeting && <Header meeting={meeting} invite={invite} typed={typed} setTyped={setTyped} />}
@@ -75,17 +77,12 @@ export function Room({ id, tab }: { id: string; tab: RoomTab }): VNode {
         <Cast.Provider value={cast}>
           <PauseNotice meeting={meeting} />
           <Knocks meeting={meeting} />
-          {tab === 'deliveries' ? (
-            subscriptions && <Deliveries meeting={meeting} subscriptions={subscriptions} />
-          ) : (
-            <div class="room-body">
-              <div class="conversation">
-                <Transcript meeting={meeting} typed={typed} />
-                <Composer meeting={meeting} />
-              </div>
-              <SidePanel meeting={meeting} troubled={troubled} invite={invite} />
-            </div>
-          )}
+          {tab === 'deliveries' && subscriptions && <Deliveries meeting={meeting} subscriptions={subscriptions} />}
+          {/* Hidden under the other tabs, not removed, so that the reader comes back to it as it was. */}
+          <div class="room-body" hidden={tab === 'deliveries' || tab === 'search'}>
+            <Conversation meeting={meeting} route={route} typed={typed} />
+            <SidePanel meeting={meeting} troubled={troubled} invite={invite} />
+          </div>
           {inviting && <InviteDialog meeting={meeting} onClose={() => setInviting(false)} />}
         </Cast.Provider>
       )}

@@ -107,7 +107,7 @@ export function SidePanel({ meeting, troubled, invite }: Props): VNode {
     </ul>
   );
   return (
-    <aside class="side-panel" aria-label="Seats and agenda">
+    <aside class="side-panel" aria-label="Seats and agenda" tabIndex={-1}>
       <section>
         <h2 class="eyebrow">Seats</h2>
         {seated.length > 0 ? list(seated) : <p class="muted">Nobody is here.</p>}

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useLayoutEffect } from 'preact/hooks';
 import { meetingApi, write } from '../state/api.ts';
 import { navigate, roomPath } from '../state/route.ts';
+import { Stored, useStored } from '../state/stored.ts';
 import type { MeetingDetail } from '../types.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { Check, Form } from '../ui/form.tsx';
@@ -10,56 +11,76 @@ type Settings = Pick<MeetingDetail, 'title' | 'agenda' | 'private' | 'budget' | 
 
 const NEW_MEETING: Settings = { title: '', agenda: '', private: false, budget: 100, askMyAgents: false };
 
-function settingsFrom(fields: FormData): Settings {
-  return {
-    title: String(fields.get('title')),
-    agenda: String(fields.get('agenda')),
-    private: fields.has('private'),
-    budget: fields.get('budget') ? Number(fields.get('budget')) : null,
-    askMyAgents: fields.has('askMyAgents'),
-  };
+/** A text box rewrites line ends, which is no change. */
+const comparable = (value: unknown): unknown => (typeof value === 'string' ? value.replace(/\r\n?/g, '\n') : value);
+
+/** Writes only what differs, since a changed agenda wakes every agent. */
+async function change(id: string, current: Settings, edits: Partial<Settings>): Promise<void> {
+  const changes = Object.entries(edits).filter(
+    ([name, value]) => comparable(value) !== comparable(current[name as keyof Settings]),
+  );
+  if (changes.length > 0) await write('PATCH', meetingApi(id), Object.fromEntries(changes));
 }
 
-/** Starts a meeting, or changes the one that is given. */
+async function start(settings: Settings): Promise<void> {
+  navigate(roomPath((await write<{ id: string }>('POST', '/api/meetings', settings)).id));
+}
+
+/**
+ * Starts a meeting, or changes the one that is given. The form holds only the fields that were edited, so the others
+ * follow the meeting and are never saved. Edits stay until they are saved or cancelled.
+ */
 export function MeetingDialog({ meeting, onClose }: { meeting?: MeetingDetail; onClose(): void }): VNode {
-  const [initial] = useState(meeting ?? NEW_MEETING);
-  const save = async (fields: FormData): Promise<void> => {
-    const settings = settingsFrom(fields);
-    if (meeting) {
-      // A text box rewrites line ends, and a changed agenda wakes every agent.
-      const untouched = settings.agenda === initial.agenda.replace(/\r\n?/g, '\n');
-      await write('PATCH', meetingApi(meeting.id), { ...settings, agenda: untouched ? undefined : settings.agenda });
-    } else {
-      navigate(roomPath((await write<{ id: string }>('POST', '/api/meetings', settings)).id));
-    }
+  const draft = new Stored<Partial<Settings>>(`settings:${meeting?.id ?? 'new'}`, {});
+  const edits = useStored(draft);
+  const edit = (changes: Partial<Settings>): void => draft.update((earlier) => ({ ...earlier, ...changes }));
+  // Only words are kept for a meeting that exists: a forgotten tick must not open it to everyone on a later save.
+  useLayoutEffect(() => {
+    if (meeting) draft.update(({ title, agenda }) => ({ title, agenda }));
+  }, []);
+  const shown = { ...(meeting ?? NEW_MEETING), ...edits };
+  const finish = (): void => {
+    draft.clear();
     onClose();
   };
+  const save = (): Promise<void> => (meeting ? change(meeting.id, meeting, edits) : start(shown)).then(finish);
+  const closed = meeting?.status === 'closed';
   return (
     <Dialog title={meeting ? 'Meeting settings' : 'New meeting'} onClose={onClose}>
-      <Form submit={meeting ? 'Save' : 'Start meeting'} onSubmit={save} onCancel={onClose}>
+      <Form submit={meeting ? 'Save' : 'Start meeting'} onSubmit={save} onCancel={finish}>
         <label class="field">
           Title
           <input
-            name="title"
-            defaultValue={initial.title}
+            value={shown.title}
             required
             autocomplete="off"
             placeholder="Plan the next release"
+            onInput={({ currentTarget }) => edit({ title: currentTarget.value })}
           />
         </label>
         <label class="field">
           Agenda
-          <textarea name="agenda" rows={4} defaultValue={initial.agenda} placeholder="What should the agents settle?" />
-          <small>Every agent reads it on joining. Markdown works.</small>
+          <textarea
+            rows={4}
+            value={shown.agenda}
+            readOnly={closed}
+            placeholder={closed ? undefined : 'What should the agents settle?'}
+            onInput={({ currentTarget }) => edit({ agenda: currentTarget.value })}
+          />
+          <small>
+            {closed
+              ? 'It stays as it was when the meeting closed.'
+              : 'Every agent reads it on joining. Markdown works.'}
+          </small>
         </label>
         <label class="field">
           Budget
           <input
-            name="budget"
             type="number"
             min={1}
-            defaultValue={String(initial.budget ?? '')}
+            value={shown.budget ?? ''}
             placeholder="No limit"
+            onInput={({ currentTarget: { value } }) => edit({ budget: value ? Number(value) : null })}
           />
           <small>The meeting pauses after this many agent messages in a row. Leave it empty for no limit.</small>
         </label>
@@ -67,13 +88,15 @@ export function MeetingDialog({ meeting, onClose }: { meeting?: MeetingDetail; o
           name="private"
           label="Private"
           hint="Agents knock, and wait until you let them in."
-          on={initial.private}
+          on={shown.private}
+          onChange={(on) => edit({ private: on })}
         />
         <Check
           name="askMyAgents"
           label="Ask me through my agents"
           hint="Answer knocks and budget pauses from one of your own waiting agents, if its client can ask you."
-          on={initial.askMyAgents}
+          on={shown.askMyAgents}
+          onChange={(on) => edit({ askMyAgents: on })}
         />
       </Form>
     </Dialog>

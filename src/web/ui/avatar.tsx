@@ -1,5 +1,6 @@
 import { createContext, type VNode } from 'preact';
 import { useContext } from 'preact/hooks';
+import { Icon } from './icon.tsx';
 
 /** None is the manager's. */
 const HUES = [45, 255, 140, 320, 90, 215, 5, 290];
@@ -15,6 +16,14 @@ export function Avatar({ name }: { name: string }): VNode {
   return (
     <span class="avatar" style={{ '--hue': hue }} aria-hidden="true">
       {initials.join('').toUpperCase()}
+    </span>
+  );
+}
+
+export function ManagerAvatar(): VNode {
+  return (
+    <span class="avatar manager">
+      <Icon name="person" />
     </span>
   );
 }

@@ -53,10 +53,24 @@ export function Form({ onSubmit, submit, look = 'primary', onCancel, children, .
   );
 }
 
-export function Check(props: { name: string; label: string; hint: string; on?: boolean }): VNode {
+interface CheckProps {
+  name: string;
+  label: string;
+  hint: string;
+  on?: boolean;
+  /** With this the box always shows `on`. Without it, `on` is only how it starts. */
+  onChange?(on: boolean): void;
+}
+
+export function Check({ onChange, ...props }: CheckProps): VNode {
   return (
     <label class="check">
-      <input type="checkbox" name={props.name} defaultChecked={props.on} />
+      <input
+        type="checkbox"
+        name={props.name}
+        {...(onChange ? { checked: props.on } : { defaultChecked: props.on })}
+        onChange={({ currentTarget }) => onChange?.(currentTarget.checked)}
+      />
       <span>
         {props.label}
         <small>{props.hint}</small>

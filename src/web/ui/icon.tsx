@@ -9,6 +9,7 @@ const PATHS = {
   copy: 'M9 9h11v11H9zM5 15H4V4h11v1',
   up: 'M12 19V5M6 11l6-6 6 6',
   down: 'M12 5v14M6 13l6 6 6-6',
+  search: 'M17 10.5a6.5 6.5 0 1 1-13 0 6.5 6.5 0 0 1 13 0M15.5 15.5L20 20',
   pause: 'M9 5v14M15 5v14',
   play: 'M8 5l11 7-11 7z',
   more: 'M4.5 12h1M11.5 12h1M18.5 12h1',
