@@ -5,20 +5,28 @@ import { copyBuild, MUTANTS, type Mutant } from '../scripts/chaos/mutants.ts';
 import { runChaos } from '../scripts/chaos/run.ts';
 import { newFolder, removeFolder } from './support/processes.ts';
 
+const FAULTS = ['kill a worker', "wipe BullMQ's keys", 'kill Redis'];
+
 let history: History;
+let doubled: History;
 const folder = newFolder();
 
 beforeAll(async () => {
-  history = await runChaos({ seed: 'short', faults: 4, deliveries: 0, meetings: 8 });
+  const plan = { seed: 'short', deliveries: 0 };
+  // Both spend most of their time waiting, so they run side by side.
+  [history, doubled] = await Promise.all([
+    runChaos({ ...plan, only: FAULTS, faults: FAULTS.length, meetings: 8 }),
+    runChaos({ ...plan, without: 'acknowledgement', faults: 0, meetings: 3 }),
+  ]);
 }, 300_000);
 afterAll(() => removeFolder(folder));
 
 test('a short chaos run keeps every promise', () => {
-  const { violations, deliveries } = check(history);
+  const { violations, deliveries, quietDeliveries } = check(history);
   // The 15 s are left to `npm run chaos`, which does not share its machine with other tests.
   expect(violations.filter(({ rule }) => rule !== 'late')).toEqual([]);
   expect(deliveries).toBe(history.accepted.flat().length * 5);
-  expect(deliveries).toBeGreaterThan(100);
+  expect(quietDeliveries).toBeGreaterThan(100);
 });
 
 const lastOf = ({ arrivals }: Subscriber) => arrivals.at(-1)!;
@@ -51,15 +59,40 @@ test.each<[string, string, (subscriber: Subscriber) => unknown]>([
   expect(check(tampered).violations.map((violation) => violation.rule)).toContain(rule);
 });
 
-test('the checker notices a repeat that no fault explains', () => {
+const repeatsFlaggedIn = (some: History) => check(some).violations.filter(({ rule }) => rule === 'repeat').length;
+
+test('the checker flags nearly all of that run, faults and all, once every delivery is doubled', () => {
+  const subscribers = history.subscribers.map((one) => ({
+    ...one,
+    arrivals: one.arrivals.flatMap((arrival) => (arrival.answer === 'taken' ? [arrival, { ...arrival }] : [arrival])),
+  }));
+  expect(repeatsFlaggedIn({ ...history, subscribers })).toBeGreaterThan(0.9 * check(history).deliveries);
+});
+
+test('the checker catches a build that sends everything twice', () => {
+  const { deliveries } = check(doubled);
+  expect(deliveries).toBeGreaterThan(30);
+  expect(repeatsFlaggedIn(doubled)).toBeGreaterThan(0.9 * deliveries);
+});
+
+// biome-ignore format: a case a line
+test.each<[string, [seq: number, at: number][], number]>([
+  ['one rewind', [[1, 9000], [2, 9500], [1, 18_000], [2, 18_001]], 0],
+  ['a second rewind', [[1, 9000], [2, 9500], [1, 18_000], [2, 18_001], [1, 18_002], [2, 18_003]], 2],
+  ['a repeat before the fault', [[1, 9000], [1, 9001]], 1],
+  ['a rewind into the quiet before the fault', [[1, 5000], [2, 9500], [1, 18_000], [2, 18_001]], 1],
+  ['a repeat of what came in the quiet after it', [[1, 15_000], [1, 15_001]], 1],
+])('after a fault that may rewind once, the checker judges %s', (_, takings, flagged) => {
   const [subscriber] = history.subscribers;
-  const arrival = { ...subscriber.arrivals[0], signedAt: subscriber.arrivals[0].at };
-  const { violations } = check({
-    ...history,
-    rounds: [],
-    subscribers: [{ ...subscriber, arrivals: [arrival, arrival] }],
-  });
-  expect(violations.map(({ rule }) => rule)).toContain('repeat');
+  const arrivals = takings.map(([seq, at]) => ({
+    ...subscriber.arrivals[0],
+    seq,
+    at,
+    endedAt: at,
+    answer: 'taken' as const,
+  }));
+  const blows = [{ from: 10_000, until: 10_000, rewinds: 1 }];
+  expect(repeatsFlaggedIn({ ...history, blows, subscribers: [{ ...subscriber, arrivals }] })).toBe(flagged);
 });
 
 test.each(Object.keys(MUTANTS) as Mutant[])('the %s can still be taken out of a copy of the build', (mutant) => {

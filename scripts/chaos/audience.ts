@@ -94,8 +94,7 @@ export class Audience {
         const answer = member.mood(response, seq);
         const cursor = Number(body.cursor.split('-').at(-1));
         const webhookId = String(headers['webhook-id']);
-        const signedAt = Number(headers['webhook-timestamp']) * 1000;
-        const arrival = { signedAt, at, endedAt: at, seq, text, webhookId, cursor, signed: verifies(delivery), answer };
+        const arrival = { at, endedAt: at, seq, text, webhookId, cursor, signed: verifies(delivery), answer };
         member.arrivals.push(arrival);
         response.once('close', () => Object.assign(arrival, { endedAt: Date.now() }));
         if (answer === 'taken') member.taken.add(seq);

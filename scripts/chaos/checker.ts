@@ -1,5 +1,6 @@
 // Judges a history by the webhook promises alone. It shares no code with Earshot.
-import type { Accepted, Arrival, History, Round, Subscriber } from './history.ts';
+import type { Accepted, Arrival, History, Subscriber } from './history.ts';
+import { exposes, Repeats } from './repeats.ts';
 
 type Rule = 'lost' | 'forged' | 'cursor' | 'order' | 'repeat' | 'two-senders' | 'late' | 'leftover' | 'incident';
 
@@ -7,19 +8,23 @@ interface Verdict {
   violations: { rule: Rule; detail: string }[];
   /** Events that a subscriber took, each counted once. */
   deliveries: number;
+  /** Of those, the ones that no fault touched, and that may not be repeated at all. */
+  quietDeliveries: number;
   repeats: number;
   /** For each round, the longest that a steady subscriber waited for an event. */
   waitsMs: number[];
 }
 
 const RESUME_WITHIN_MS = 15_000;
-/** Cursors are saved twice a second. This allows for a busy machine. */
-const UNSAVED_MS = 3000;
-/** An attempt times out after 5 s, so the answer to one that took this long to arrive may never have been read. */
-const TOO_SLOW_MS = 4500;
 
 export function check(history: History): Verdict {
-  const verdict: Verdict = { violations: [], deliveries: 0, repeats: 0, waitsMs: history.rounds.map(() => 0) };
+  const verdict: Verdict = {
+    violations: [],
+    deliveries: 0,
+    quietDeliveries: 0,
+    repeats: 0,
+    waitsMs: history.rounds.map(() => 0),
+  };
   for (const subscriber of history.subscribers) new Audit(history, subscriber, verdict).run();
   for (const detail of history.leftovers) verdict.violations.push({ rule: 'leftover', detail });
   for (const detail of history.incidents) verdict.violations.push({ rule: 'incident', detail });
@@ -28,7 +33,10 @@ export function check(history: History): Verdict {
 
 class Audit {
   private readonly owed: Accepted[];
+  /** Each event's first taking, and its latest. */
   private readonly taken = new Map<number, Arrival>();
+  private readonly lastTaken = new Map<number, Arrival>();
+  private readonly repeats: Repeats;
   private readonly refusals = new Map<number, number>();
 
   constructor(
@@ -37,11 +45,15 @@ class Audit {
     private readonly verdict: Verdict,
   ) {
     this.owed = history.accepted[subscriber.meeting];
+    this.repeats = new Repeats(history.blows, subscriber.arrivals);
   }
 
   run(): void {
     this.checkContents();
-    for (const arrival of this.subscriber.arrivals) this.follow(arrival);
+    for (const arrival of this.subscriber.arrivals) {
+      this.checkOrder(arrival);
+      this.checkRepeat(arrival);
+    }
     this.checkAllArrivedInTime();
     this.checkSaves();
     this.checkOneSender();
@@ -64,8 +76,8 @@ class Audit {
     if (new Set(ids.values()).size < ids.size) this.violation('forged', 'two events share a webhook-id');
   }
 
-  private follow(arrival: Arrival): void {
-    const { at, seq, cursor, answer } = arrival;
+  private checkOrder(arrival: Arrival): void {
+    const { seq, cursor, answer } = arrival;
     for (const { seq: other } of this.owed) {
       if (other > Math.max(seq, cursor)) break;
       if (other === seq || this.taken.has(other)) continue;
@@ -75,17 +87,20 @@ class Audit {
         this.violation('cursor', `the cursor sent with ${seq} passes ${other}`);
     }
     if (answer === 'refused') this.refusals.set(seq, (this.refusals.get(seq) ?? 0) + 1);
+  }
 
-    const first = this.taken.get(seq);
-    if (!first) {
-      if (answer === 'taken') this.taken.set(seq, arrival);
-      return;
+  private checkRepeat(arrival: Arrival): void {
+    const { at, seq, answer } = arrival;
+    const taken = this.lastTaken.get(seq);
+    if (answer === 'taken') this.lastTaken.set(seq, arrival);
+    if (taken) {
+      this.verdict.repeats++;
+      if (!this.repeats.explain(taken, arrival))
+        this.violation('repeat', `${seq}, taken at ${taken.at}, came again at ${at} with no fault to explain it`);
+    } else if (answer === 'taken') {
+      this.taken.set(seq, arrival);
+      if (!this.history.blows.some((blow) => exposes(blow, arrival))) this.verdict.quietDeliveries++;
     }
-    this.verdict.repeats++;
-    const excuses = ({ mayRepeat, struckAt, caughtUpAt }: Round): boolean =>
-      mayRepeat && first.endedAt >= struckAt - UNSAVED_MS && first.at <= caughtUpAt;
-    if (first.at - first.signedAt < TOO_SLOW_MS && !this.history.rounds.some(excuses))
-      this.violation('repeat', `${seq}, taken at ${first.at}, came again at ${at} with no fault to explain it`);
   }
 
   private checkAllArrivedInTime(): void {

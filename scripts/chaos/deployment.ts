@@ -1,4 +1,5 @@
 import { CERTIFICATE_FILE } from '../../test/support/certificate.ts';
+import { WallClock } from '../../test/support/clock.ts';
 import { Earshot, MANAGER_KEY } from '../../test/support/earshot.ts';
 import { call } from '../../test/support/http.ts';
 import { Child, freePort, newFolder, removeFolder } from '../../test/support/processes.ts';
@@ -46,6 +47,9 @@ export class Deployment {
   redis!: TestRedis;
   api!: Earshot;
   readonly workers: Worker[] = [];
+  /** How many sends were refused because the store was full. */
+  refusedAsFull = 0;
+  private readonly clock = new WallClock();
   private readonly started: Child[] = [];
   private readonly folder = newFolder();
 
@@ -53,6 +57,7 @@ export class Deployment {
     const command = copyBuild(this.folder, without);
     this.redis = await TestRedis.start();
     this.api = await Earshot.start({
+      ...this.clock.env,
       EARSHOT_ROLE: 'api',
       EARSHOT_REDIS_URL: this.redis.url,
       EARSHOT_RETRY_DELAYS_MS: RETRY_DELAYS_MS.join(),
@@ -76,6 +81,18 @@ export class Deployment {
   async restartApi(): Promise<void> {
     await until(() => this.api.restart(), 60_000);
     this.started.push(this.api.child);
+  }
+
+  /** Steps the wall clock of every Earshot process, and of those that start later. Redis keeps the true time. */
+  setClocks(offsetMs: number): Promise<void> {
+    return this.clock.set(offsetMs, this.api.child, ...this.workers.map(({ child }) => child));
+  }
+
+  /** Sets Redis's `maxmemory` to so many bytes more than it uses. */
+  async leaveRoom(bytes: number): Promise<void> {
+    const { client } = this.redis;
+    const used = Number(/used_memory:(\d+)/.exec(await client.info('memory'))?.[1]);
+    await client.config('SET', 'maxmemory', used + bytes);
   }
 
   /** Once every meeting has been deleted, this should come to be empty. */
@@ -104,5 +121,6 @@ export class Deployment {
     await this.api?.stop();
     await this.redis?.stop();
     removeFolder(this.folder);
+    this.clock.remove();
   }
 }

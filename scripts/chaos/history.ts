@@ -4,6 +4,7 @@ export interface History {
   accepted: Accepted[][];
   subscribers: Subscriber[];
   rounds: Round[];
+  blows: Blow[];
   /** How many refusals use up an event's attempts. */
   attemptsPerEvent: number;
   /** Keys, jobs and leases that outlived every meeting. */
@@ -29,8 +30,6 @@ export interface Subscriber {
 }
 
 export interface Arrival {
-  /** Its `webhook-timestamp`: the second in which the attempt began. */
-  signedAt: number;
   at: number;
   /** When its answer ended or was cut. Until then the sender has recorded nothing. */
   endedAt: number;
@@ -51,11 +50,17 @@ export interface Save {
   owed: number[];
 }
 
-/** Faults that struck together. The next round starts only after delivery has caught up. */
+/** A time in which acknowledgements can get lost. */
+export interface Blow {
+  from: number;
+  until: number;
+  /** How often it may send one subscription back to its saved cursor. */
+  rewinds: number;
+}
+
+/** Faults that struck together. The next round starts only after delivery has caught up, and a quiet period. */
 export interface Round {
   faults: string[];
-  /** Whether they can lose an acknowledgement, and so excuse a repeat. */
-  mayRepeat: boolean;
   struckAt: number;
   /** When the 15 s start: at the strike, or when Redis is back. */
   clockAt: number;

@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { loadavg } from 'node:os';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { check } from './checker.ts';
+import { FAULTS } from './faults.ts';
 import type { Round } from './history.ts';
 import { MUTANTS } from './mutants.ts';
 import { type Plan, runChaos } from './run.ts';
@@ -21,6 +22,7 @@ const options = new Command('npm run chaos --')
   .option('--faults <count>', 'the least number of faults', count, 12)
   .option('--deliveries <count>', 'the least number of deliveries', count, 0)
   .option('--meetings <count>', 'each has five subscriptions', count, 40)
+  .addOption(new Option('--only <faults...>', 'strike with these, in order').choices(FAULTS.map(({ name }) => name)))
   .addOption(new Option('--without <safeguard>', 'take it out of a copy of the build').choices(Object.keys(MUTANTS)))
   .option('--history <file>', 'write all that was observed, as JSON')
   .parse()
@@ -36,13 +38,14 @@ const interrupted = new Promise<never>((_, reject) => {
 
 const history = await runChaos({ ...options, onRound, interrupted });
 if (options.history) writeFileSync(options.history, JSON.stringify(history));
-const { violations, deliveries, repeats, waitsMs } = check(history);
+const { violations, deliveries, quietDeliveries, repeats, waitsMs } = check(history);
 
 console.log(`\nSeed ${options.seed}${options.without ? `, without the ${options.without}` : ''}`);
 console.table({
   subscriptions: history.subscribers.length,
   'messages accepted': history.accepted.flat().length,
   deliveries,
+  'of them in quiet periods': quietDeliveries,
   'failed attempts': history.subscribers.flatMap(({ arrivals }) => arrivals).filter(({ answer }) => answer !== 'taken')
     .length,
   repeats,

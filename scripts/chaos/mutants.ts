@@ -21,6 +21,19 @@ export const MUTANTS = {
     ['lua/lease.lua', "redis.call('EXISTS', KEY.holder .. args.holder) == 0", 'false'],
   ],
   fence: [NO_FENCE],
+  // Whatever is acknowledged is sent once more.
+  acknowledgement: [
+    [
+      '../outbound/sender.js',
+      'send(target, request) {',
+      `async send(target, request) {
+        const answer = await this.sendOnce(target, request);
+        if (answer.status === 200 && !request.keepAnswer) await this.sendOnce(target, request);
+        return answer;
+      }
+      sendOnce(target, request) {`,
+    ],
+  ],
 } satisfies Record<string, Edit[]>;
 
 export type Mutant = keyof typeof MUTANTS;

@@ -5,9 +5,10 @@ import { inParallel, until } from '../../test/support/until.ts';
 import { Audience } from './audience.ts';
 import { Deployment, RETRY_DELAYS_MS } from './deployment.ts';
 import { Dice } from './dice.ts';
-import { type Fault, PROCESS_FAULTS, REDIS_FAULTS } from './faults.ts';
+import { type Fault, roundsOf } from './faults.ts';
 import type { History, Round } from './history.ts';
 import type { Mutant } from './mutants.ts';
+import { AFTERMATH_MS, UNSAVED_MS } from './repeats.ts';
 
 export interface Plan {
   seed: string;
@@ -15,6 +16,8 @@ export interface Plan {
   faults: number;
   deliveries: number;
   meetings: number;
+  /** The names of the faults to strike with, one at a time and in this order, in place of the seed's choice. */
+  only?: string[];
   without?: Mutant;
   /** Rejects to cut the run short. */
   interrupted?: Promise<never>;
@@ -23,6 +26,10 @@ export interface Plan {
 
 /** Long enough past the promised 15 s to tell late from lost. */
 const PATIENCE_MS = 25_000;
+/** Longer than one fault's aftermath and the next one's unsaved time, so that some deliveries have no excuse. */
+const BETWEEN_ROUNDS_MS = AFTERMATH_MS + UNSAVED_MS + 1000;
+/** An attempt times out after 5 s, so endpoints that stand still for much of that may answer too late. */
+const STALL_MS = 2500;
 
 /** Waits for a condition, and leaves it to the checker to say what it means if that never holds. */
 const hopeFor = (condition: () => unknown): Promise<unknown> => until(condition, PATIENCE_MS).catch(() => {});
@@ -42,6 +49,7 @@ class Run {
       accepted: Array.from({ length: plan.meetings }, () => []),
       subscribers: audience.members,
       rounds: [],
+      blows: [],
       attemptsPerEvent: RETRY_DELAYS_MS.length + 1,
       leftovers: [],
       incidents: [],
@@ -59,7 +67,7 @@ class Run {
     const storm = new AbortController();
     setMaxListeners(0, storm.signal);
     const watch = new AbortController();
-    const watching = this.watchSaves(watch.signal);
+    const watching = Promise.all([this.watchSaves(watch.signal), this.watchForStalls(watch.signal)]);
     const background = Promise.all([
       audience.misbehave(this.dice.for('endpoints'), storm.signal),
       ...this.meetings.map((_, index) => this.talk(index, storm.signal)),
@@ -104,6 +112,7 @@ class Run {
     for (const deadline = Date.now() + 3 * PATIENCE_MS; Date.now() < deadline; await sleep(250)) {
       const answer = await this.deployment.api.request('POST', path, { text, idempotencyKey: text }).catch(() => {});
       if (answer?.status === 200) return answer.body.seq;
+      if (answer?.text.includes('out of memory')) this.deployment.refusedAsFull++;
       if (answer && answer.status !== 503) this.history.incidents.push(`a send got ${answer.status} ${answer.text}`);
     }
     this.history.incidents.push(`"${text}" was never accepted`);
@@ -119,22 +128,30 @@ class Run {
     }
   }
 
+  /** The endpoints live in this process, so when a busy machine stalls it, that is a fault like any other. */
+  private async watchForStalls(signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      const from = Date.now();
+      await sleep(100);
+      if (Date.now() - from > STALL_MS) this.history.blows.push({ from, until: Date.now(), rewinds: 1 });
+    }
+  }
+
   private async strikeAll(): Promise<void> {
     const { plan, history } = this;
     const dice = this.dice.for('faults');
-    const deck = dice.deal([...PROCESS_FAULTS, ...REDIS_FAULTS]);
+    const rounds = roundsOf(dice, plan.only);
     const delivered = (): number => this.audience.members.reduce((sum, { taken }) => sum + taken.size, 0);
     for (let struck = 0; struck < plan.faults || delivered() < plan.deliveries; ) {
-      await sleep(dice.between(1000, 3000));
-      const faults = [deck.next().value];
-      if (dice.oneIn(3)) faults.push(dice.pick(PROCESS_FAULTS.includes(faults[0]) ? REDIS_FAULTS : PROCESS_FAULTS));
+      await sleep(BETWEEN_ROUNDS_MS + dice.between(0, 500));
+      const faults = rounds.next().value;
       const round = await this.strike(faults, dice.for(String(struck)));
       history.rounds.push(round);
       plan.onRound?.(round);
       struck += faults.length;
     }
     // Talk goes on with no fault, when nothing may be repeated.
-    await sleep(3000);
+    await sleep(AFTERMATH_MS + 2000);
   }
 
   private async strike(faults: Fault[], dice: Dice): Promise<Round> {
@@ -142,24 +159,29 @@ class Run {
     // The busier worker, or a run would mostly strike one that has just lost all its meetings.
     const [first, second] = await Promise.all(deployment.workers.map((worker) => worker.meetingsHeld()));
     const worker = deployment.workers[second > first ? 1 : 0];
+    const targetFor = ({ name }: Fault) => ({ deployment, worker, dice: dice.for(name) });
     const struckAt = Date.now();
     let clockAt = struckAt;
     await Promise.all(
       faults.map(async (fault, index) => {
         await sleep(index * dice.between(0, 500));
-        await fault.strike({ deployment, worker, dice: dice.for(fault.name) });
+        const { rewinds, instant } = fault;
+        const from = Date.now();
+        await fault.strike(targetFor(fault));
+        if (rewinds > 0) this.history.blows.push({ from, until: instant ? from : Date.now(), rewinds });
         if (fault.stopsEverything) clockAt = Date.now();
       }),
     );
     const healedAt = Date.now();
     await hopeFor(() => this.caughtUp(healedAt, true));
+    const caughtUpAt = Date.now();
+    for (const fault of faults) await fault.lift?.(targetFor(fault));
     return {
       faults: faults.map(({ name }) => name),
-      mayRepeat: faults.some(({ mayRepeat }) => mayRepeat),
       struckAt,
       clockAt,
       healedAt,
-      caughtUpAt: Date.now(),
+      caughtUpAt,
     };
   }
 
