@@ -1,7 +1,9 @@
 import { readdir, rm, stat, statfs } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Log } from '../../base/log.ts';
 import { MIB, type Space } from '../capacity.ts';
 import type { Connection } from '../connection.ts';
+import { logUnforeseen } from '../failures.ts';
 import { readInfo } from '../info.ts';
 
 /** Data written out as commands takes at most about this much of what it takes in memory. */
@@ -35,6 +37,7 @@ export class Disk {
   constructor(
     private readonly redis: Connection,
     private readonly folder: string,
+    private readonly log: Log,
   ) {}
 
   /** Measures the disk, and starts a rewrite if one is due. */
@@ -51,14 +54,15 @@ export class Disk {
     const isTight = available < reserve / 2;
     const deleted = this.peakMemory - memory;
     const isDue =
-      file > Math.max(SMALL_FILE, 2 * rewritten) ||
+      file > Math.max(SMALL_FILE, 2 * rewritten, 2 * this.smallestFile) ||
       deleted > Math.max(NOTICEABLE_DELETION, isTight ? 0 : file / 10) ||
       (isTight && file - this.smallestFile > reserve / 4);
     const fits = free > rewritten + reserve / 4;
     if (isDue && fits && info.aof_rewrite_in_progress === '0') {
-      await this.redis.bgrewriteaof();
+      // First, so that a rewrite that fails is not due again at once.
       this.peakMemory = memory;
       this.smallestFile = file;
+      await this.redis.bgrewriteaof().catch((error) => logUnforeseen(this.log, error, 'starting a rewrite failed'));
     }
     return { resource: 'disk', available, reserve };
   }

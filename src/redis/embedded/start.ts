@@ -49,7 +49,7 @@ export async function startEmbedded(
       log.info({ copy }, 'kept a copy of the store to go back to; delete it when you no longer need it');
     },
     measurer(redis) {
-      const disk = new Disk(redis, folder.path);
+      const disk = new Disk(redis, folder.path, log);
       return async () => [...(await measureMemory(redis, maxMemory)), await disk.maintain()];
     },
   };
