@@ -25,7 +25,7 @@ describe('a message', () => {
     await page.say('a', 'b');
     await page.getByRole('link', { name: 'Deliveries' }).click();
     await page.getByRole('link', { name: 'Conversation' }).click();
-    await shows(outgoing, /Not sent\s+a\s.*Waiting for the message above\s+b$/s);
+    await shows(outgoing, /Not sent\s+a\s.*Waiting its turn\s+b$/s);
     expect(await page.composer.inputValue()).toBe('');
 
     // On another port, where the page cannot hear it.
@@ -74,7 +74,7 @@ describe('a message', () => {
     const { page, stored, outgoing } = await openMeeting();
     const long = 'x'.repeat(33_000);
     await page.say(long, 'next');
-    await shows(outgoing, /Not sent\..*32 KiB.*Waiting for the message above\s+next/s);
+    await shows(outgoing, /Not sent\..*32 KiB.*Waiting its turn\s+next/s);
     expect(await stored()).toEqual([]);
     await page.composer.fill('typed since');
     await page.button('Edit').click();

@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { EarshotError } from './errors.ts';
+import { inPlainWords } from './problems.ts';
 
 /** Checks a caller's arguments. A refinement with `params.tooLarge` marks a size limit. */
 export function validate<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
-  const parsed = schema.safeParse(coerce(schema, input ?? {}));
+  const parsed = schema.safeParse(coerce(schema, input ?? {}), { error: inPlainWords });
   if (parsed.success) return parsed.data;
   const issues = parsed.error.issues.slice(0, 3);
   const tooLarge = issues.some((issue) => issue.code === 'custom' && issue.params?.tooLarge);

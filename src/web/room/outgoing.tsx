@@ -20,7 +20,7 @@ function Failure({ outgoing }: { outgoing: Outgoing }): VNode | null {
   return (
     <div class="failure">
       <p class="problem" role="alert">
-        {failure.final ? `Not sent. ${failure.message}` : 'Not sent yet. It goes out as soon as Earshot takes it.'}
+        {failure.final ? `Not sent. ${failure.message}` : `Not sent yet. ${failure.message} Still trying…`}
       </p>
       {failure.final && <Button onPress={() => sendAgain(outgoing)}>Try again</Button>}
       {failure.final && <Button onPress={() => moveToDraft(outgoing)}>Edit</Button>}
@@ -34,7 +34,7 @@ function Failure({ outgoing }: { outgoing: Outgoing }): VNode | null {
 function statusOf(outgoing: Outgoing, first?: Outgoing): string {
   if (outgoing.seq !== undefined) return 'Sent';
   if (outgoing.failure) return 'Not sent';
-  return first?.failure ? 'Waiting for the message above' : 'Sending…';
+  return first?.failure ? 'Waiting its turn' : 'Sending…';
 }
 
 interface Props {

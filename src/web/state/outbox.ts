@@ -1,6 +1,7 @@
 import { type ApiError, meetingApi, write } from './api.ts';
 import { RETRY_MS, sleep } from './polling.ts';
 import { randomKey, Stored } from './stored.ts';
+import { asSentence } from './wording.ts';
 
 /** A message of the manager's that the transcript does not show yet. */
 export interface Outgoing {
@@ -47,8 +48,10 @@ async function sendInOrder(meetingId: string): Promise<void> {
       const following = firstUnsent(meetingId);
       if (following) amend(following, { after: Math.max(seq, following.after) });
     } catch (error) {
-      const { message, passing } = error as ApiError;
-      amend(next, { failure: { message, final: !passing } });
+      const { message, passing, status } = error as ApiError;
+      amend(next, {
+        failure: { message: status === 0 ? 'Earshot can’t be reached.' : asSentence(message), final: !passing },
+      });
       if (passing) await sleep(RETRY_MS);
     }
   }

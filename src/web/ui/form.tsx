@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { asSentence } from '../state/wording.ts';
 
 interface FormProps {
   /** If this fails, the form says why and keeps what was typed. */
@@ -15,7 +16,7 @@ export function Problem({ text }: { text?: string }): VNode | null {
   if (!text) return null;
   return (
     <p class="problem" role="alert">
-      {text}
+      {asSentence(text)}
     </p>
   );
 }
