@@ -1,5 +1,6 @@
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, request } from 'node:http';
+import { text } from 'node:stream/consumers';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { Earshot, MANAGER_KEY } from './support/earshot.ts';
 import { OAuthApp, Visitor } from './support/oauth.ts';
@@ -7,7 +8,7 @@ import { shows, usePages } from './support/page.ts';
 import { TestRedis } from './support/redis.ts';
 import { useRoom } from './support/room.ts';
 import { sessionHeaders } from './support/session.ts';
-import { until } from './support/until.ts';
+import { inParallel, until } from './support/until.ts';
 
 const room = useRoom();
 const open = usePages(room);
@@ -81,5 +82,32 @@ describe('a held request', () => {
     await room.earshot.holding('page', 1);
     await room.earshot.request('POST', '/api/session', { key: MANAGER_KEY }, null, session);
     expect((await held).status).toBe(401);
+  });
+});
+
+describe('signing out', () => {
+  const signOut = (session) =>
+    room.earshot.request('DELETE', '/api/session', undefined, null, { ...session, origin: room.earshot.url });
+
+  test('cuts off a download', async () => {
+    const [meeting, headers] = [await room.earshot.newMeeting(), await sessionHeaders(room.earshot.url)];
+    // More than the sockets' buffers hold, so the export has to wait for its reader.
+    await inParallel(600, 16, () => meeting.say('x'.repeat(32_000)));
+    const download = request(`${room.earshot.url}/api/meetings/${meeting.id}/export`, { headers }).end();
+    const [response] = await once(download, 'response');
+    await signOut(headers);
+    await expect(text(response).then(({ length }) => length)).rejects.toThrow('aborted');
+  });
+
+  test('refuses a write whose body was still on its way', async () => {
+    const session = await sessionHeaders(room.earshot.url);
+    const headers = { ...session, origin: room.earshot.url };
+    const write = request(`${room.earshot.url}/api/keys`, { method: 'POST', headers });
+    const answered = once(write, 'response');
+    await new Promise((resolve) => write.write('{"name":', resolve));
+    expect((await get('/api/session', session)).status).toBe(200);
+    await signOut(session);
+    write.end('"late"}');
+    expect((await answered)[0].resume().statusCode).toBe(401);
   });
 });
