@@ -6,8 +6,8 @@ import { Webhook } from 'standardwebhooks';
 import { SECRET } from '../../test/support/agent.ts';
 import { certificate } from '../../test/support/certificate.ts';
 
-/** How a callback answers: at once, after 300 ms as ChatGPT's do, or never. */
-type Manner = 'quick' | 'slow' | 'hung';
+/** How a callback answers: at once, after 300 ms as ChatGPT's do, never, or with a 200 whose body never ends. */
+type Manner = 'quick' | 'slow' | 'hung' | 'drip';
 
 interface Expected {
   sentAt: number;
@@ -27,7 +27,7 @@ export const textOf = (chars: number, start = ''): string =>
 
 /** The HTTPS receiver that every contender sends to. It notes when each numbered message reaches each callback. */
 export class Listeners {
-  /** The requests that are being left unanswered. */
+  /** The requests that are being left unanswered or unfinished. */
   readonly hung: ServerResponse[] = [];
   private readonly expected = new Map<number, Expected>();
   private readonly verifier = new Webhook(SECRET);
@@ -82,7 +82,8 @@ export class Listeners {
     if (++this.received % VERIFY_EVERY === 1) this.verifier.verify(body, headers as Record<string, string>);
     const mark = body.indexOf(MARK);
     if (mark < 0) return void response.end(JSON.stringify({ challenge: JSON.parse(body.toString()).challenge }));
-    if (url === '/hung') return void this.hung.push(response);
+    if (url === '/drip') response.write(' ');
+    if (url === '/hung' || url === '/drip') return void this.hung.push(response);
 
     const expected = this.expected.get(Number.parseInt(body.toString('latin1', mark + MARK.length, mark + 20), 10));
     const subscription = headers['x-mcp-subscription-id'] as string;
