@@ -70,7 +70,7 @@ function buildParts(
   const metrics = new Metrics();
   const jobs = new Jobs(store.address);
   teardown.add(() => jobs.close());
-  const sender = new Sender(settings.httpsProxy);
+  const sender = new Sender(log, settings.httpsProxy);
   teardown.add(() => sender.close());
 
   const scripts = new Scripts(redis, (meetingId) => jobs.handOff(meetingId));

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { type AddressInfo, connect } from 'node:net';
+import { pino } from 'pino';
 import { generate } from 'selfsigned';
 import { buildConnector, Client } from 'undici';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -15,7 +16,7 @@ import { inParallel, until } from './support/until.ts';
 
 test('a status settles an attempt at once, and only 256 answers drip on', async () => {
   const receiver = await Receiver.startPlain();
-  const sender = new Sender();
+  const sender = new Sender(pino({ level: 'silent' }));
   onTestFinished(() => sender.close().then(() => receiver.stop()));
   let dripping = 0;
   const { url } = receiver.hook((_, response) => {
@@ -98,7 +99,8 @@ describe('HTTPS_PROXY', () => {
     expect(asked).toEqual([`${NAME}:443`]);
 
     server.close();
-    await expect(seat.subscribe(`https://${NAME}:8443/`)).rejects.toThrow('HTTPS_PROXY could not be reached');
+    await expect(seat.subscribe(`https://${NAME}:8443/`)).rejects.toThrow('could not be reached');
+    await until(() => earshot.child.stderr.includes('HTTPS_PROXY could not be reached'));
     expect(earshot.child.stderr).not.toMatch(/p(@|%40)ss/);
   });
 

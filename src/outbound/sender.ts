@@ -1,6 +1,7 @@
 import type { Client, Dispatcher } from 'undici';
 import { errnoOf } from '../base/errors.ts';
 import { LIMITS } from '../base/limits.ts';
+import type { Log } from '../base/log.ts';
 import type { Target } from './address-guard.ts';
 import { ProxyError } from './proxy.ts';
 import { ATTEMPT_TIMEOUT_MS, Sockets } from './sockets.ts';
@@ -32,8 +33,8 @@ export class Sender {
   /** Exchanges that are settled, and read the rest of their answer only so that the connection can be used again. */
   private readonly draining = new Set<Exchange>();
 
-  constructor(proxyUrl?: string) {
-    this.sockets = new Sockets(proxyUrl);
+  constructor(log: Log, proxyUrl?: string) {
+    this.sockets = new Sockets(log, proxyUrl);
   }
 
   send(target: Target, request: Outbound): Promise<Answer> {

@@ -1,7 +1,8 @@
 import { createSecureContext } from 'node:tls';
 import { buildConnector, Client } from 'undici';
+import type { Log } from '../base/log.ts';
 import { publicAddresses, type Target, toLookup } from './address-guard.ts';
-import { proxyConnector, usesProxy } from './proxy.ts';
+import { ProxyError, proxyConnector, usesProxy } from './proxy.ts';
 
 export const ATTEMPT_TIMEOUT_MS = 5000;
 const KEEP_ALIVE_MS = 50_000;
@@ -17,7 +18,10 @@ export class Sockets {
   private connectors: { direct: Connectors; proxied?: Connectors } | undefined;
   private closed = false;
 
-  constructor(private readonly proxyUrl: string | undefined) {}
+  constructor(
+    private readonly log: Log,
+    private readonly proxyUrl: string | undefined,
+  ) {}
 
   reuse(target: Target): Client | undefined {
     return this.idle[kindOf(target)].get(target.origin)?.pop();
@@ -33,6 +37,9 @@ export class Sockets {
       // The sender has one deadline for the whole exchange.
       headersTimeout: 0,
       bodyTimeout: 0,
+    });
+    client.on('connectionError', (_origin, _targets, error) => {
+      if (error instanceof ProxyError) this.log.warn({ origin: target.origin }, error.message);
     });
     return client.on('disconnect', () => this.forget(target, client));
   }
