@@ -36,6 +36,8 @@ export class Worker {
   }
 
   async meetingsHeld(): Promise<number> {
+    const { running, process, stderr } = this.child;
+    if (!running) throw new Error(`A worker ended by itself (${process.exitCode ?? process.signalCode}): ${stderr}`);
     const url = `http://127.0.0.1:${this.env.EARSHOT_PORT}/metrics`;
     const { text } = await call('GET', url, undefined, { authorization: `Bearer ${MANAGER_KEY}` });
     return Number(/^earshot_meetings_held (\d+)/m.exec(text)?.[1]);
