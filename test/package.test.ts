@@ -1,6 +1,6 @@
-import { cpSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { call } from './support/http.ts';
 import { greetingOf, stopAfterTest } from './support/launch.ts';
@@ -21,22 +21,31 @@ async function outputOf(child: Child) {
 }
 
 beforeAll(async () => {
-  // Packing builds afresh, so it works on a copy while other tests run the checkout's build.
-  const copy = join(folder, 'copy');
+  // A repository of the files as they are now, committed or not.
+  const repository = join(folder, 'repository');
   for (const name of readdirSync(CHECKOUT)) {
-    if (['node_modules', '.git', 'dist'].includes(name)) continue;
-    cpSync(join(CHECKOUT, name), join(copy, name), { recursive: true });
+    if (['.git', 'dist', 'node_modules', 'test'].includes(name)) continue;
+    cpSync(join(CHECKOUT, name), join(repository, name), { recursive: true });
   }
-  symlinkSync(join(CHECKOUT, 'node_modules'), join(copy, 'node_modules'));
-  const npm = (...args: string[]) => outputOf(new Child('npm', args, { cwd: folder, env }));
-  const tarball = (await npm('pack', copy)).split('\n').at(-1);
-  removeFolder(copy);
-  await npm('install', '--global', '--prefix', installed, '--prefer-offline', '--no-audit', `./${tarball}`);
+  const run = (command: string, ...args: string[]) => outputOf(new Child(command, args, { cwd: repository, env }));
+  await run('git', 'init');
+  await run('git', 'add', '.');
+  await run('git', '-c', 'user.name=Test', '-c', 'user.email=test@example.com', 'commit', '--no-gpg-sign', '-m', 'All');
+  await run(
+    'npm',
+    'install',
+    '--global',
+    '--prefix',
+    installed,
+    '--prefer-offline',
+    `git+${pathToFileURL(repository)}`,
+  );
+  removeFolder(repository);
 }, 300_000);
 
 afterAll(() => removeFolder(folder));
 
-it('installs a command that knows its version', async () => {
+it('installs from git, as a global command that knows its version', async () => {
   const { version } = JSON.parse(readFileSync(join(CHECKOUT, 'package.json'), 'utf8'));
   expect(await outputOf(earshot('--version'))).toBe(version);
 });
