@@ -7,17 +7,10 @@ import { FIRST_USER, Users } from './auth/users.ts';
 import type { Log } from './base/log.ts';
 import { Metrics } from './base/metrics.ts';
 import type { Settings } from './base/settings.ts';
-import { Slots } from './base/slots.ts';
 import { Teardown } from './base/teardown.ts';
-import { Jobs } from './events/delivery/jobs.ts';
-import { RetrySchedule } from './events/delivery/outcome.ts';
 import { findObstacle } from './events/delivery/readiness.ts';
-import { Deliverer } from './events/delivery/worker.ts';
-import { Wakeups } from './events/log/wakeups.ts';
-import { Challenger } from './events/subscriptions/challenge.ts';
-import { Following } from './events/subscriptions/following.ts';
-import { Inspection } from './events/subscriptions/inspection.ts';
-import { Subscriptions } from './events/subscriptions/subscriptions.ts';
+import type { DeliveryWorker } from './events/delivery/worker.ts';
+import { createEngine } from './events/engine.ts';
 import { allowCrossOrigin } from './http/cross-origin.ts';
 import { Gate } from './http/gate.ts';
 import { HeldRequests } from './http/held-requests.ts';
@@ -35,11 +28,11 @@ import { HttpServer } from './http/server.ts';
 import type { Services } from './http/services.ts';
 import { createMcpEndpoint } from './mcp/transport/endpoint.ts';
 import type { MeetingContext } from './meetings/context.ts';
+import { meetingSource } from './meetings/listening/event-types.ts';
 import { MeetingLog } from './meetings/messages/log.ts';
 import { Speaking } from './meetings/messages/speaking.ts';
 import { Transcript } from './meetings/messages/transcript.ts';
 import { Meetings } from './meetings/rooms/meetings.ts';
-import { Scripts } from './meetings/scripts.ts';
 import { Seats } from './meetings/seats/seats.ts';
 import { Tasks } from './meetings/waiting/tasks.ts';
 import { Waiting } from './meetings/waiting/waiting.ts';
@@ -56,50 +49,36 @@ export interface App {
   stop(): Promise<void>;
 }
 
-const SOCKETS_PER_USER = { healthy: 4096, failing: 1024 };
-
 function buildParts(
   settings: Settings,
   publicUrl: string,
   store: Store,
   log: Log,
   teardown: Teardown,
-): { services: Services; deliverer: Deliverer; oauth: OAuthParts } {
+): { services: Services; worker: DeliveryWorker; oauth: OAuthParts } {
   const { redis, vault } = store;
   const { trustedCallbackOrigins: trustedOrigins } = settings;
   const metrics = new Metrics();
-  const jobs = new Jobs(store.address);
-  teardown.add(() => jobs.close());
   const sender = new Sender(log, settings.httpsProxy);
   teardown.add(() => sender.close());
 
-  const scripts = new Scripts(redis, (meetingId) => jobs.handOff(meetingId));
-  const context: MeetingContext = {
-    redis,
-    scripts,
-    meetingLog: new MeetingLog(redis, scripts),
-    wakeups: new Wakeups(store.channels),
-    metrics,
-  };
+  const engine = createEngine(settings, store, sender, metrics, log);
+  const { runner, wakeups, subscriptions, following, inspection, worker } = engine;
+  teardown.add(() => engine.jobs.close());
+
+  const meetingLog = new MeetingLog(redis, runner, engine.logs);
+  const context: MeetingContext = { redis, runner, meetingLog, wakeups, metrics };
+  engine.sources.add(meetingSource(context));
   const meetings = new Meetings(context, publicUrl);
   const seats = new Seats(context);
   const waiting = new Waiting(context);
-  const following = new Following(context);
 
   const tokens = new Tokens(store);
   const users = new Users(redis, tokens);
   const sessions = new Sessions(redis, tokens, users, vault);
   const credentials = new Credentials(redis, tokens, seats);
   const userRemoval = new UserRemoval(redis, users, credentials, meetings);
-
-  const webhookScripts = scripts.in(new URL('events/lua/', import.meta.url));
-  const schedule = new RetrySchedule(settings.retryDelaysMs);
-  const socketBudgets = { healthy: new Slots(SOCKETS_PER_USER.healthy), failing: new Slots(SOCKETS_PER_USER.failing) };
-  const deliverer = new Deliverer(
-    { ...context, jobs, sender, vault, schedule, trustedOrigins, socketBudgets, log },
-    webhookScripts,
-    () => userRemoval.resume(),
-  );
+  worker.withEachSweep(() => userRemoval.resume());
 
   const services: Services = {
     publicUrl,
@@ -121,11 +100,11 @@ function buildParts(
     transcript: new Transcript(context),
     speaking: new Speaking(context),
     tasks: new Tasks(context, waiting, meetings),
-    subscriptions: new Subscriptions(webhookScripts, following, new Challenger(redis, sender), vault, trustedOrigins),
-    inspection: new Inspection(webhookScripts, schedule),
+    subscriptions,
+    inspection,
   };
   const oauth: OAuthParts = { publicUrl, redis, vault, tokens, credentials, sender, trustedOrigins, log };
-  return { services, deliverer, oauth };
+  return { services, worker, oauth };
 }
 
 async function addApiRoutes(router: Router, services: Services, oauth: OAuthParts): Promise<() => Promise<void>> {
@@ -153,23 +132,23 @@ async function start(settings: Settings, log: Log, teardown: Teardown): Promise<
   const publicUrl = settings.publicUrl ?? localUrl;
 
   const store = await openStore(settings, log, teardown);
-  const { services, deliverer, oauth } = buildParts(settings, publicUrl, store, log, teardown);
+  const { services, worker, oauth } = buildParts(settings, publicUrl, store, log, teardown);
   const delivers = settings.role !== 'api';
   const serves = settings.role !== 'worker';
 
   const router = createRouter();
   addHealthRoutes(router, services, {
-    findObstacle: () => findObstacle(store.redis, delivers),
-    updateGauges: () => deliverer.updateGauges(),
+    findObstacle: () => findObstacle(store.redis, delivers ? worker : undefined),
+    updateGauges: () => worker.updateGauges(),
     metricsToken: settings.metricsToken,
   });
   const closeStreams = serves ? await addApiRoutes(router, services, oauth) : undefined;
   // Side by side, so that the two waits for requests in flight do not add up.
   teardown.add(() => {
     services.held.releaseAll();
-    return Promise.all([server.close(), closeStreams?.(), deliverer.stop()]);
+    return Promise.all([server.close(), closeStreams?.(), worker.stop()]);
   });
-  if (delivers) await deliverer.start();
+  if (delivers) await worker.start();
 
   // Last, so that no failure can come between making a key and showing it.
   const firstStart = serves ? await services.users.ensureFirst(settings.managerKey) : undefined;

@@ -72,16 +72,16 @@ describe('meeting.unread', () => {
     const [ring] = await hook.takes(1);
     expect(hook.attempts[0].body.eventId).toBe(ring.body.eventId);
 
-    const progress = keys.inMeeting(meeting.id, 'progress');
+    const progress = keys.inStream(meeting.id, 'progress');
     const stored = () => room.earshot.withRedis((redis) => redis.hgetall(progress));
-    await until(async () => JSON.parse(Object.values(await stored())[0]).bell.count === 1);
+    await until(async () => JSON.parse(Object.values(await stored())[0]).feed.count === 1);
     const delayed = await room.earshot.withRedis((redis) =>
       redis.zrange(`${keys.jobsPrefix}:deliveries:delayed`, '0', '-1'),
     );
     const [lane] = Object.keys(await stored());
     expect(delayed.filter((job) => job.startsWith(lane))).toHaveLength(1);
 
-    await room.earshot.editStored(progress, lane, ({ bell }) => {
+    await room.earshot.editStored(progress, lane, ({ feed: bell }) => {
       bell.recent[0] -= 2 * MINUTE;
     });
     await room.earshot.restart();

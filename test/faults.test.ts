@@ -2,7 +2,7 @@
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { keys } from '../src/redis/keys.ts';
+import { keys, shardOf } from '../src/redis/keys.ts';
 import { Earshot } from './support/earshot.ts';
 import { cursorsSaved, meetingsHeld, readiness } from './support/fleet.ts';
 import { newFleet } from './support/new-fleet.ts';
@@ -94,7 +94,7 @@ test('an api process is not ready while deliveries are owed and no worker runs',
   await readiness(api, 200);
   const { meeting, hook } = await fleet.subscribed(api);
   await meeting.say('one');
-  await fleet.redis.client.zincrby(keys.meeting(meeting.id).replace(/:meeting:.*/, ':due'), -60_000, meeting.id);
+  await fleet.redis.client.zincrby(keys.inShard(shardOf(meeting.id), 'due'), -60_000, meeting.id);
   expect((await readiness(api, 503)).error.message).toContain('no worker');
   await wipeJobs(fleet.redis.client);
   await fleet.add('worker');

@@ -155,7 +155,9 @@ describe("a meeting's log", () => {
   ])('holds %s, and then still its closing message', async (_, nearlyFull) => {
     const meeting = await room.earshot.newMeeting();
     const [ada, bob] = [await meeting.seat('Ada'), await meeting.seat('Bob')];
-    await room.earshot.editStored(keys.meeting(meeting.id), 'state', (state) => Object.assign(state, nearlyFull));
+    await room.earshot.editStored(keys.inMeeting(meeting.id, 'record'), 'state', (state) =>
+      Object.assign(state, nearlyFull),
+    );
     const text = 'x'.repeat(32 * KIB);
     const { id } = await ada.send(text, { idempotencyKey: 'once' });
     expect(await takenOf(30, WORDS, () => ada.send(text))).toBe(2);
@@ -170,7 +172,7 @@ describe("a meeting's log", () => {
 
   it('cannot be overfilled by coming and going', async () => {
     const [meeting, agent] = [await room.earshot.newMeeting(), await room.earshot.newAgent()];
-    await room.earshot.editStored(keys.meeting(meeting.id), 'state', (state) => {
+    await room.earshot.editStored(keys.inMeeting(meeting.id, 'record'), 'state', (state) => {
       state.bytes = 128 * MIB - KIB;
     });
     expect(await takenOf(100, WORDS, async () => (await agent.join(meeting.link, 'Ada')).leave())).toBeLessThan(10);

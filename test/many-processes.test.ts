@@ -124,7 +124,7 @@ describe.each([
     await from.client.call('CLUSTER', 'SETSLOT', slot, 'MIGRATING', toId);
     const move = (names) => from.client.call('MIGRATE', '127.0.0.1', to.port, '', 0, 10_000, 'KEYS', ...names);
 
-    for (const key of [keys.inMeeting(meeting.id, 'marks'), keys.meeting(meeting.id)]) {
+    for (const key of [keys.inMeeting(meeting.id, 'marks'), keys.inMeeting(meeting.id, 'record')]) {
       await move([key]);
       await expect(meeting.say('refused')).rejects.toThrow('503');
     }

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { EarshotError } from '../src/base/errors.ts';
 import * as ids from '../src/base/ids.ts';
-import { positionOf, toCursor } from '../src/meetings/listening/event-types.ts';
+import { parseCursor, toCursor } from '../src/events/wire.ts';
 import { resolveAddressing } from '../src/meetings/messages/addressing.ts';
 import { guestJoinSchema, taskSchema } from '../src/meetings/schemas.ts';
 import { isReserved, nameKeys, oneLine } from '../src/meetings/seats/names.ts';
@@ -36,10 +36,11 @@ function unlessRefused<Result>(parse: () => Result) {
 
 describe('a cursor', () => {
   it('gives its position back, to its own meeting only', () => {
-    holds(meetingId, meetingId, fc.nat(10_000_000), blank, (own, other, position, space) => {
-      const cursor = space + toCursor(own, position) + space;
-      expect(positionOf(cursor, own)).toBe(position);
-      if (other !== own) expect(() => positionOf(cursor, other)).toThrow("not one of this meeting's");
+    const time = fc.option(fc.integer({ min: 1e12, max: 1e13 }), { nil: undefined });
+    holds(meetingId, meetingId, fc.nat(10_000_000), time, blank, (own, other, position, at, space) => {
+      const cursor = space + toCursor(own, position, at) + space;
+      expect(parseCursor(cursor, own)).toEqual({ position, at });
+      if (other !== own) expect(() => parseCursor(cursor, other)).toThrow('not one of these events');
     });
   });
 
@@ -48,8 +49,9 @@ describe('a cursor', () => {
     holds(meetingId, fc.nat(99_999), fc.nat(25), fc.nat(3), noise, (id, position, at, cut, inserted) => {
       const whole = toCursor(id, position);
       const damaged = whole.slice(0, at) + inserted + whole.slice(at + cut);
-      const read = unlessRefused(() => positionOf(damaged, id));
-      if (read !== undefined) expect(damaged.trim().replace(/-0+(?=\d)/, '-')).toBe(toCursor(id, read));
+      const read = unlessRefused(() => parseCursor(damaged, id));
+      if (read !== undefined)
+        expect(damaged.trim().replace(/-0+(?=\d)/, '-')).toBe(toCursor(id, read.position, read.at));
     });
   });
 });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { CHATGPT } from './support/agent.ts';
+import { CHATGPT, positionOf } from './support/agent.ts';
 import { useRoom } from './support/room.ts';
 import { newScene } from './support/subscriber.ts';
 import { inParallel, range, until } from './support/until.ts';
@@ -51,7 +51,7 @@ describe('events/poll', () => {
       });
       await expect(pull({ name: 'nothing' })).rejects.toMatchObject({ code: -32023 });
       await expect(pull({ arguments: { seat: other.ann.id } })).rejects.toMatchObject({ code: -32024 });
-      for (const cursor of ['', 'x', other.ann.joined.cursor, `${meeting.id}-9`])
+      for (const cursor of ['', 'x', other.ann.joined.cursor, `${meeting.id}-x`])
         await expect(pull({ cursor })).rejects.toMatchObject({ code: -32602 });
     }
   });
@@ -72,7 +72,7 @@ describe('events/stream', () => {
     const stream = await ann.stream({ cursor: ann.joined.cursor, heartbeatMs: 1 });
     await meeting.say('new');
     await ann.send('my own');
-    await until(() => stream.of('heartbeat').at(-1).cursor === `${meeting.id}-4`);
+    await until(() => positionOf(stream.of('heartbeat').at(-1).cursor) === 4);
     expect(stream.frames[0]).toMatchObject({
       method: 'notifications/events/active',
       params: { cursor: ann.joined.cursor, truncated: false, heartbeatMs: 250 },

@@ -108,7 +108,7 @@ describe('a bad request', () => {
       [{ arguments: { seat: 'nonsense' } }, { code: -32024 }],
       [{ cursor: 'nonsense' }, { code: -32602 }],
       [{ cursor: other.seat.joined.cursor }, { code: -32602 }],
-      [{ cursor: `${meeting.id}-99` }, { code: -32602 }],
+      [{ cursor: `${meeting.id}-x` }, { code: -32602 }],
       [
         { delivery: { mode: 'push', url: hook.url, secret: SECRET } },
         { code: -32026, data: { feature: 'deliveryMode', value: 'push' } },

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { keys } from '../src/redis/keys.ts';
-import { SECRET, Seat } from './support/agent.ts';
+import { positionOf, SECRET, Seat } from './support/agent.ts';
 import { verifies } from './support/receiver.ts';
 import { useRoom } from './support/room.ts';
 import { expectSilence, newSubscriber } from './support/subscriber.ts';
@@ -89,11 +89,11 @@ describe('a refresh', () => {
       false,
     ]);
 
-    const stored = await room.earshot.withRedis((redis) => redis.hvals(keys.inMeeting(meeting.id, 'subscriptions')));
+    const stored = await room.earshot.withRedis((redis) => redis.hvals(keys.inStream(meeting.id, 'subscriptions')));
     expect(stored).toHaveLength(1);
     for (const secret of [SECRET, rotated]) expect(stored[0]).not.toContain(secret.slice(6, 26));
     await room.earshot.editStored(
-      keys.inMeeting(meeting.id, 'subscriptions'),
+      keys.inStream(meeting.id, 'subscriptions'),
       JSON.parse(stored[0]).lane,
       (subscription) => {
         subscription.previousSecretUntil -= 5 * 60_000;
@@ -128,7 +128,7 @@ describe('replay', () => {
     await until(() => Date.now() > boundary + 2000);
     const { seq } = await meeting.say('recent');
     const grant = await seat.subscribe(hook.url, { cursor: seat.joined.cursor, maxAgeMs: Date.now() - boundary - 100 });
-    expect(grant).toMatchObject({ truncated: true, cursor: `${meeting.id}-${seq - 1}` });
+    expect([grant.truncated, positionOf(grant.cursor)]).toEqual([true, seq - 1]);
     await hook.hears('recent');
     expect(hook.texts).toEqual(['recent']);
   });
@@ -177,7 +177,7 @@ describe('the end', () => {
     await expect(seat.subscribe(hook.url)).rejects.toMatchObject(
       reason === 'revoked' ? { status: 401 } : { code: -32024 },
     );
-    const leftOver = reason === 'deleted' ? `*${meeting.id}*` : keys.inMeeting(meeting.id, 'progress');
+    const leftOver = reason === 'deleted' ? `*${meeting.id}*` : keys.inStream(meeting.id, 'progress');
     await until(() => room.earshot.withRedis(async (redis) => (await redis.keys(leftOver)).length === 0));
   });
 

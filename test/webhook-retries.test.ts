@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { positionOf } from './support/agent.ts';
 import { verifies } from './support/receiver.ts';
 import { useRoom } from './support/room.ts';
 import { newSubscription } from './support/subscriber.ts';
@@ -6,11 +7,18 @@ import { inParallel, range, until } from './support/until.ts';
 
 const room = useRoom({ EARSHOT_RETRY_DELAYS_MS: '50,100,200,400' });
 const subscribed = (respond?, options = {}) => newSubscription(room, respond, options);
+/** Mends an endpoint between two rounds of probes, as nearly every recovery is with the real waits. */
+function mendAt(probe, hook, status) {
+  let mended = false;
+  hook.respond = ({ text }) => {
+    mended ||= text === probe;
+    return mended ? 200 : status;
+  };
+}
 const numbers = (count) => range(count).map(String);
-const positionOf = (cursor) => Number(cursor.split('-').at(-1));
 
 describe('an endpoint that is down', () => {
-  test('through 200 messages then gets all 200 in order, and only the oldest was retried', async () => {
+  test('through 200 messages then gets all 200 in order, and until its attempts were used up only the oldest was sent', async () => {
     const { meeting, hook, health } = await subscribed(() => 503);
     for (const text of numbers(200)) await meeting.say(text);
     const suspended = await until(async () => (await health()).active === false && health());
@@ -22,9 +30,10 @@ describe('an endpoint that is down', () => {
       deadLetters: [],
     });
     expect((await meeting.api('GET')).seats[0].listening).toBe(false);
-    expect(new Set(hook.attempts.map(({ text }) => text))).toEqual(new Set(['0']));
+    expect(hook.attempts.slice(0, 5).map(({ text }) => text)).toEqual(['0', '0', '0', '0', '0']);
 
-    hook.respond = () => 200;
+    await until(async () => (await health()).failing.length > 2);
+    mendAt('0', hook, 503);
     await hook.takes(200);
     expect(hook.texts).toEqual(numbers(200));
     await until(async () => (await health()).backlog === 0);
@@ -98,7 +107,7 @@ describe('an endpoint that is down', () => {
     await until(async () => (await health()).failing.length === 1);
     expect(await order('skip')).toEqual({ skipped: [seq] });
     const [gap, next] = await hook.takes(2);
-    expect(gap.body).toEqual({ type: 'gap', cursor: `${meeting.id}-${seq}` });
+    expect({ ...gap.body, cursor: positionOf(gap.body.cursor) }).toEqual({ type: 'gap', cursor: seq });
     expect(gap.headers['webhook-id']).toMatch(/^msg_gap_\w+$/);
     expect(verifies(gap)).toBe(true);
     expect(next.text).toBe('next');
@@ -140,8 +149,9 @@ describe('an event that is refused', () => {
   test('is no dead letter while nothing later has been taken, and then blocks nothing', async () => {
     const { meeting, hook, health } = await subscribed(refusing);
     const { seq } = await meeting.say('bad');
-    await until(async () => (await health()).health === 'suspended');
-    expect(await health()).toMatchObject({ deadLetters: [], failing: [seq] });
+    await until(() => hook.attempts.length > 5);
+    expect(await health()).toMatchObject({ health: 'retrying', active: true, deadLetters: [], failing: [seq] });
+    expect((await meeting.api('GET')).seats[0].listening).toBe(true);
     await meeting.say('good');
     await hook.hears('good');
     await until(async () => (await health()).deadLetters.length === 1);
@@ -157,7 +167,6 @@ describe('an event that is refused', () => {
     expect(new Set(hook.attempts.map(({ text }) => text))).toEqual(new Set(numbers(10)));
     expect(await health()).toMatchObject({ deadLetters: [], backlog: 30 });
 
-    hook.respond = () => 200;
     const refreshed = await seat.subscribe(hook.url);
     expect(refreshed.deliveryStatus).toMatchObject({
       active: false,
@@ -165,17 +174,25 @@ describe('an event that is refused', () => {
       failedSince: expect.any(String),
     });
     expect(positionOf(refreshed.cursor)).toBe(1);
+    await until(async () => (await health()).health === 'suspended');
+    mendAt('0', hook, 401);
     await hook.takes(30);
     expect(hook.texts).toEqual(numbers(30));
   });
 
   test.each([410, 413])('with %i is not retried, and the subscription goes on', async (status) => {
     const { meeting, hook, health } = await subscribed(({ text }) => (text === 'unwanted' ? status : 200));
-    await meeting.say('unwanted');
+    const unwanted = await meeting.say('unwanted');
     const { seq } = await meeting.say('wanted');
     expect(positionOf((await hook.hears('wanted')).body.cursor)).toBe(seq);
+    await until(async () => (await health()).backlog === 0);
     expect(hook.attempts).toHaveLength(2);
-    expect(await health()).toMatchObject({ active: true, deadLetters: [], failing: [] });
+    expect(await health()).toMatchObject({
+      health: 'dead_letters',
+      active: true,
+      deadLetters: [unwanted.seq],
+      failing: [],
+    });
   });
 
   test('with a redirect is not sent where that points', async () => {

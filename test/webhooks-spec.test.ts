@@ -1,7 +1,8 @@
 import { createHmac } from 'node:crypto';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { RetrySchedule } from '../src/events/delivery/outcome.ts';
-import { obey, parseProgress, quietUntil, settle } from '../src/events/delivery/progress.ts';
+import { chooseNext, nextRetryAt, parseProgress } from '../src/events/delivery/progress.ts';
+import { recordOutcome } from '../src/events/delivery/record.ts';
 import { CHATGPT, SECRET } from './support/agent.ts';
 import { useRoom } from './support/room.ts';
 import { newScene } from './support/subscriber.ts';
@@ -98,19 +99,17 @@ describe('a webhook', () => {
     expect(JSON.stringify(grant)).not.toContain('leak');
   });
 
-  test.each(['down', 'refused'] as const)('that stays %s is probed for a day, and again on a refresh', (verdict) => {
+  test.each(['down', 'failed'] as const)('that stays %s is probed for as long as it lasts', (verdict) => {
     const schedule = new RetrySchedule([1000, 5000, 30_000, 300_000]);
     const progress = parseProgress('{"cursor":1}');
-    let [now, lastAttemptAt] = [0, 0];
-    while (quietUntil(progress, now) < Infinity && now < 48 * HOUR_MS) {
-      settle(progress, 2, { verdict }, schedule, now);
-      lastAttemptAt = now;
-      now = (progress.outage ?? progress.held[0]).retryAt;
+    let attempts = 0;
+    for (let now = 0; now < 7 * 24 * HOUR_MS; now = nextRetryAt(progress), attempts++) {
+      expect(chooseNext(progress, progress.cursor < 2 ? 2 : undefined, schedule, now)).toBe(2);
+      recordOutcome(progress, 2, { verdict }, schedule, now);
     }
-    expect(progress.suspendedAt).toBeLessThan(HOUR_MS / 4);
-    expect(lastAttemptAt / HOUR_MS).toBeCloseTo(24, 0);
-    obey(progress, [{ number: 1, action: 'refresh' }], now);
-    expect(quietUntil(progress, now)).toBeLessThanOrEqual(now);
+    // One every five minutes, with up to a fifth added.
+    expect(attempts).toBeGreaterThan(7 * 24 * 10);
+    expect(attempts).toBeLessThan(7 * 24 * 12 + 5);
   });
 
   test('in the draft gets no gap for what the manager skips', async () => {
@@ -129,7 +128,8 @@ describe('a webhook', () => {
     await room.earshot.restart({ EARSHOT_TRUSTED_CALLBACK_ORIGINS: undefined });
     await meeting.say('one');
     const health = async () => (await meeting.api('GET', '/subscriptions')).subscriptions[0];
-    await until(async () => (await health()).lastError === 'connection_refused');
+    await until(async () => !(await meeting.api('GET')).seats[0].listening);
+    expect(await health()).toMatchObject({ health: 'blocked', active: false, backlog: 1 });
     expect(hook.attempts).toEqual([]);
     await room.earshot.restart({ EARSHOT_TRUSTED_CALLBACK_ORIGINS: room.receiver.origin });
     await hook.hears('one');

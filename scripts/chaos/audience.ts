@@ -138,12 +138,12 @@ export class Audience {
   /** Notes each subscription's stored progress, if it has changed. */
   async noteSaves(redis: Redis, meeting: Meeting): Promise<void> {
     const [lanes, stored] = await Promise.all([
-      redis.hgetall(keys.inMeeting(meeting.id, 'lanes')),
-      redis.hgetall(keys.inMeeting(meeting.id, 'progress')),
+      redis.hgetall(keys.inStream(meeting.id, 'lanes')),
+      redis.hgetall(keys.inStream(meeting.id, 'progress')),
     ]);
     for (const { id, saves } of this.members.filter(({ id }) => id in lanes)) {
-      const { cursor, held = [], dead = [], replaying = [] } = JSON.parse(stored[lanes[id]]);
-      const owed = [...held.map(({ seq }: { seq: number }) => seq), ...dead, ...replaying];
+      const { cursor, retries = [], deadLetters = [], replaying = [] } = JSON.parse(stored[lanes[id]]);
+      const owed = [...retries.map(({ seq }: { seq: number }) => seq), ...deadLetters, ...replaying];
       const last = saves.at(-1);
       if (last?.cursor !== cursor || String(last?.owed) !== String(owed)) saves.push({ at: Date.now(), cursor, owed });
     }

@@ -37,7 +37,9 @@ class Audit {
   private readonly taken = new Map<number, Arrival>();
   private readonly lastTaken = new Map<number, Arrival>();
   private readonly repeats: Repeats;
-  private readonly refusals = new Map<number, number>();
+  private readonly refusals = new Set<number>();
+  /** Refusals and every other attempt that was not acknowledged. */
+  private readonly failures = new Map<number, number>();
 
   constructor(
     private readonly history: History,
@@ -81,12 +83,13 @@ class Audit {
     for (const { seq: other } of this.owed) {
       if (other > Math.max(seq, cursor)) break;
       if (other === seq || this.taken.has(other)) continue;
-      const refusals = this.refusals.get(other) ?? 0;
-      if (other < seq && refusals === 0) this.violation('order', `${seq} overtook ${other}, which was never refused`);
-      if (other <= cursor && refusals < this.history.attemptsPerEvent)
-        this.violation('cursor', `the cursor sent with ${seq} passes ${other}`);
+      const usedUp = (this.failures.get(other) ?? 0) >= this.history.attemptsPerEvent;
+      if (other < seq && !usedUp && !this.refusals.has(other))
+        this.violation('order', `${seq} overtook ${other}, which was never refused and had attempts left`);
+      if (other <= cursor && !usedUp) this.violation('cursor', `the cursor sent with ${seq} passes ${other}`);
     }
-    if (answer === 'refused') this.refusals.set(seq, (this.refusals.get(seq) ?? 0) + 1);
+    if (answer === 'refused') this.refusals.add(seq);
+    if (answer !== 'taken') this.failures.set(seq, (this.failures.get(seq) ?? 0) + 1);
   }
 
   private checkRepeat(arrival: Arrival): void {

@@ -11,8 +11,8 @@ import { copyBuild, type Mutant } from './mutants.ts';
 export const RETRY_DELAYS_MS = [100, 200, 400, 1000];
 
 /** What a store with no meeting may hold: stamps, workers, accounts, remembered challenges, and the queue with its sweep. */
-const LASTING_KEY = /:(format|secret-check|last-sweep|workers|\{accounts\}:.*|verified:.*)$/;
-const LASTING_QUEUE_KEY = /^:(meta|id|events|marker|stalled-check|delayed|repeat|repeat:sweep)$/;
+const LASTING_KEY = /:(format|secret-check|workers|\{accounts\}:.*|verified:.*)$/;
+const LASTING_QUEUE_KEY = /^:(meta|id|events|marker|stalled-check|delayed)$/;
 
 /** A worker process, with a network of its own to Redis. */
 export class Worker {
@@ -102,12 +102,8 @@ export class Deployment {
     const isLasting = (key: string): boolean =>
       key.startsWith(QUEUE) ? LASTING_QUEUE_KEY.test(key.slice(QUEUE.length)) : LASTING_KEY.test(key);
     const stored = (await this.redis.client.keys('*')).filter((key) => !isLasting(key));
-    const nextSweep = stored.find((key) => key.startsWith(`${QUEUE}:repeat:sweep:`));
     const held = await Promise.all(this.workers.map((worker) => worker.meetingsHeld()));
-    return [
-      ...stored.filter((key) => key !== nextSweep),
-      ...held.filter((count) => count !== 0).map((count) => `a worker holds ${count} meetings`),
-    ];
+    return [...stored, ...held.filter((count) => count !== 0).map((count) => `a worker holds ${count} meetings`)];
   }
 
   incidents(): string[] {

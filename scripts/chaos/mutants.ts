@@ -5,20 +5,20 @@ import { fileURLToPath } from 'node:url';
 type Edit = [file: string, from: string, to: string];
 
 const NO_FENCE: Edit = [
-  'lua/fence.lua',
-  'local function stillHolds(meeting, claim)',
-  'local function stillHolds(meeting, claim) do return true end',
+  'includes/fence.lua',
+  'local function stillHoldsLease(stream, holder, seen)',
+  'local function stillHoldsLease(stream, holder, seen) do return true end',
 ];
 
 /** Safeguards that can be taken out of a copy of the build, to show that the checker misses them. */
 export const MUTANTS = {
-  sweep: [['lua/sweep.lua', 'local unheld = {}', 'do return reply({}) end local unheld = {}']],
+  sweep: [['delivery/commands/sweep.lua', 'local unleased = {}', 'do return reply({}) end local unleased = {}']],
   lease: [
     NO_FENCE,
     ['delivery/shard-lease.js', ' && performance.now() < this.validUntil', ''],
     ['delivery/shard-lease.js', 'overdue === null', 'false'],
     ['delivery/shard-lease.js', "'lapsed' in reply.result", 'false'],
-    ['lua/lease.lua', "redis.call('EXISTS', KEY.holder .. args.holder) == 0", 'false'],
+    ['delivery/commands/lease.lua', "redis.call('EXISTS', SHARD_KEY.holder(holder)) == 0", 'false'],
   ],
   fence: [NO_FENCE],
   // Whatever is acknowledged is sent once more.

@@ -15,6 +15,8 @@ const pattern = (prefix: string, length: number): RegExp => new RegExp(`^${prefi
 const body = (id: string): string => id.slice(id.indexOf('_') + 1);
 
 export const MEETING_ID = pattern('mtg', MEETING_CHARS);
+/** Any kind of stream's id: a prefix that names the kind, and a body whose first character picks the shard. */
+export const STREAM_ID = pattern('[a-z]+', MEETING_CHARS);
 export const SEAT_ID = pattern('seat', SEAT_CHARS);
 export const TASK_ID = pattern('task', TASK_CHARS);
 

@@ -34,7 +34,10 @@ export const LIMITS = {
   meetingsPerUser: 10_000,
   credentialsPerUser: 10_000,
   signInsPerGrant: 50,
-  subscriptionsPerSeat: 10,
+  subscriptionsPerFollower: 10,
+  /** A lane outlives its subscription until `terminated` is sent, so there can be more than a full meeting's 2,000. */
+  lanesPerStream: 4000,
+  archivedPerStream: 2000,
   guestJoinsPerMinute: 30,
   failedChallengesPerMinute: 20,
   failedSignInsPerMinute: 10,

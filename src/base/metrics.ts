@@ -40,7 +40,7 @@ export class Metrics {
     registers: this.registers,
   });
 
-  readonly meetingsHeld = new Gauge({
+  readonly streamsLeased = new Gauge({
     name: 'earshot_meetings_held',
     help: 'Meetings whose webhooks this process sends.',
     registers: this.registers,

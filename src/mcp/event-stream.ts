@@ -5,65 +5,50 @@ import {
   EVENTS_TERMINATED_NOTIFICATION,
 } from '@modelcontextprotocol/core/ext/events';
 import { type RequestId, SUBSCRIPTION_ID_META_KEY } from '@modelcontextprotocol/server';
-import { meetingOf } from '../base/ids.ts';
 import type { Release } from '../events/log/wakeups.ts';
-import type { StreamSink } from '../events/subscriptions/following.ts';
+import type { PushSink } from '../events/subscriptions/following.ts';
+import { terminationError } from '../events/wire.ts';
 import type { Response } from '../http/router.ts';
-import {
-  type EndReason,
-  eventJson,
-  type Interest,
-  terminationError,
-  toCursor,
-} from '../meetings/listening/event-types.ts';
-import type { Entry } from '../meetings/messages/entries.ts';
 
 /** A reader that takes nothing for this long is cut off. It loses nothing: it comes back with its cursor. */
 const STALLED_AFTER_MS = 30_000;
 
 export const sseFrame = (json: string): string => `event: message\ndata: ${json}\n\n`;
 
-/** Writes a stream straight to its socket, and is ready for more only when the socket is. */
-export class EventStream implements StreamSink {
+/** Writes the answer to `events/stream` straight to its socket, and is ready for more only when the socket is. */
+export class EventStream implements PushSink {
   readonly meta: Record<string, RequestId>;
-  private readonly meetingId: string;
 
   constructor(
     private readonly response: Response,
     private readonly release: Release,
     requestId: RequestId,
-    private readonly interest: Interest,
     private readonly heartbeatMs: number,
   ) {
     this.meta = { [SUBSCRIPTION_ID_META_KEY]: requestId };
-    this.meetingId = meetingOf(interest.seat);
   }
 
-  open(position: number, truncated: boolean): Promise<void> {
-    this.response.writeHead(200, {
-      'content-type': 'text/event-stream',
-      'cache-control': 'no-cache, no-transform',
-      'x-accel-buffering': 'no',
-    });
-    const params = { cursor: toCursor(this.meetingId, position), truncated, heartbeatMs: this.heartbeatMs };
+  active(cursor: string, truncated: boolean): Promise<void> {
+    if (!this.response.headersSent) {
+      this.response.writeHead(200, {
+        'content-type': 'text/event-stream',
+        'cache-control': 'no-cache, no-transform',
+        'x-accel-buffering': 'no',
+      });
+    }
+    const params = { cursor, truncated, heartbeatMs: this.heartbeatMs };
     return this.write(this.frame(EVENTS_ACTIVE_NOTIFICATION, JSON.stringify(params)));
   }
 
-  events(entries: Entry[]): Promise<void> {
-    const { meetingId, interest } = this;
-    const events = entries.map((entry) =>
-      eventJson(entry, meetingId, interest, entry.id, toCursor(meetingId, entry.seq)),
-    );
+  events(events: string[]): Promise<void> {
     return this.write(events.map((event) => this.frame(EVENTS_EVENT_NOTIFICATION, event)).join(''));
   }
 
-  heartbeat(position: number): Promise<void> {
-    return this.write(
-      this.frame(EVENTS_HEARTBEAT_NOTIFICATION, JSON.stringify({ cursor: toCursor(this.meetingId, position) })),
-    );
+  heartbeat(cursor: string): Promise<void> {
+    return this.write(this.frame(EVENTS_HEARTBEAT_NOTIFICATION, JSON.stringify({ cursor })));
   }
 
-  terminate(code: number, reason: EndReason): Promise<void> {
+  terminate(code: number, reason: string): Promise<void> {
     return this.write(
       this.frame(EVENTS_TERMINATED_NOTIFICATION, JSON.stringify({ error: terminationError(code, reason) })),
     );

@@ -2,11 +2,13 @@ import type { DeliveryMode, EventDescriptor } from '@modelcontextprotocol/core/e
 import { z } from 'zod';
 import { EarshotError } from '../base/errors.ts';
 import { validate } from '../base/validate.ts';
-import type { EventName, Interest } from '../meetings/listening/event-types.ts';
+import type { Interest } from '../events/sources.ts';
+import { type EventName, interestOf } from '../meetings/listening/interest.ts';
 import { only, seatId } from '../meetings/schemas.ts';
+import type { Only } from '../meetings/types.ts';
 import { toJsonSchema } from './json-schema.ts';
 
-interface EventType {
+interface EventDefinition {
   description: string;
   delivery: DeliveryMode[];
   input: z.ZodObject;
@@ -25,7 +27,7 @@ const message = z.object({
 });
 
 /** ChatGPT caches these. Descriptions stay under 400 characters, and schemas change only by additions. */
-const EVENT_TYPES: Record<EventName, EventType> = {
+const EVENT_TYPES: Record<EventName, EventDefinition> = {
   'meeting.unread': {
     description:
       'The doorbell, and the one to use in ChatGPT and other chat apps. Rings once when your seat has unread messages, and again later if they stay unread. It carries no text: when it rings, call meeting_read with the seat, answer if needed, and end your turn.',
@@ -81,6 +83,6 @@ export function parseInterest(
       value: mode,
     });
   }
-  const args = validate(input, params.arguments) as Omit<Interest, 'name'>;
-  return { interest: { name, seat: args.seat, only: 'only' in input.shape ? args.only : undefined }, arguments: args };
+  const args = validate(input, params.arguments) as { seat: string; only?: Only };
+  return { interest: interestOf(name, args.seat, 'only' in input.shape ? args.only : undefined), arguments: args };
 }

@@ -10,12 +10,11 @@ import {
 import type { ServerExtension, ServerExtensionContext } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import { EarshotError } from '../base/errors.ts';
-import { meetingOf } from '../base/ids.ts';
 import { clamp } from '../base/time.ts';
+import { ignoring, Refused } from '../events/refusals.ts';
 import { LONGEST_HEARTBEAT_MS } from '../events/subscriptions/following.ts';
 import type { Services } from '../http/services.ts';
-import { eventJson, toCursor } from '../meetings/listening/event-types.ts';
-import { ignoring } from '../meetings/refusals.ts';
+import { ignoring as ignoringSeats } from '../meetings/refusals.ts';
 import { type Call, callOf } from './call.ts';
 import { wireFor } from './dialects.ts';
 import { toProtocolError } from './errors.ts';
@@ -88,9 +87,12 @@ export class EventsExtension implements ServerExtension {
     params: z.output<typeof UnsubscribeEventsRequestParamsSchema>,
     { agent, dialect }: Call,
   ): Promise<Result> {
-    const ending = this.services.subscriptions.unsubscribe(agent, {
-      ...parseInterest(params, 'webhook'),
-      url: params.delivery.url,
+    const unsubscribe = async (): Promise<void> =>
+      this.services.subscriptions.unsubscribe(agent, { ...parseInterest(params, 'webhook'), url: params.delivery.url });
+    // A malformed seat id names no subscription either.
+    const ending = unsubscribe().catch((error) => {
+      ignoringSeats('no_seat')(error);
+      throw new Refused('no_subscription');
     });
     await (dialect.strictUnsubscribe ? ending : ending.catch(ignoring('no_subscription')));
     return {};
@@ -99,22 +101,8 @@ export class EventsExtension implements ServerExtension {
   private async poll(params: z.output<typeof pollSchema>, { agent }: Call): Promise<Result> {
     const { following } = this.services;
     const { interest } = parseInterest(params, 'poll');
-    const start = await following.start(interest.seat, params);
-    const { entries, position, hasMore } = await following.poll(
-      agent,
-      interest,
-      start.position,
-      params.maxEvents ?? USUAL_MAX_EVENTS,
-    );
-    const meetingId = meetingOf(interest.seat);
-    const events = entries.map((entry) => JSON.parse(eventJson(entry, meetingId, interest, entry.id)));
-    return {
-      events,
-      cursor: toCursor(meetingId, position),
-      truncated: start.truncated,
-      hasMore,
-      nextPollMs: NEXT_POLL_MS,
-    };
+    const polled = await following.poll(agent.credential, interest, params, params.maxEvents ?? USUAL_MAX_EVENTS);
+    return { ...polled, events: polled.events.map((event) => JSON.parse(event)), nextPollMs: NEXT_POLL_MS };
   }
 
   private async stream(
@@ -127,15 +115,14 @@ export class EventsExtension implements ServerExtension {
       throw new EarshotError('invalid_argument', 'events/stream needs a request of its own, not a batch.');
     const heartbeatMs = clamp(params.heartbeatMs ?? LONGEST_HEARTBEAT_MS, SHORTEST_HEARTBEAT_MS, LONGEST_HEARTBEAT_MS);
     const release = held.hold(response);
-    const stream = new EventStream(response, release, streamId, interest, heartbeatMs);
-    const reason = await following.stream(
-      agent,
+    const stream = new EventStream(response, release, streamId, heartbeatMs);
+    const reason = await following.push(agent.credential, {
       interest,
-      await following.start(interest.seat, params),
+      replay: params,
       heartbeatMs,
-      stream,
+      sink: stream,
       release,
-    );
+    });
     if (reason && dialect.notices) await stream.terminate(dialect.codes.Forbidden, reason);
     return { _meta: stream.meta };
   }

@@ -7,13 +7,15 @@ import {
   TasksExtension,
 } from '@modelcontextprotocol/server/ext/tasks';
 import { z } from 'zod';
+import { now } from '../base/clock.ts';
 import { iso } from '../base/time.ts';
 import { validate } from '../base/validate.ts';
 import type { Services } from '../http/services.ts';
 import { ignoring } from '../meetings/refusals.ts';
 import type { Agent } from '../meetings/types.ts';
 import { REPLACED } from '../meetings/waiting/advice.ts';
-import type { NewTask, Question, TaskState } from '../meetings/waiting/tasks.ts';
+import type { Question } from '../meetings/waiting/commands.ts';
+import type { NewTask, TaskState } from '../meetings/waiting/tasks.ts';
 import { callOf } from './call.ts';
 import { type Client, member } from './client.ts';
 import { toolResult, toProtocolError } from './errors.ts';
@@ -28,7 +30,7 @@ const acceptsHolding = (client: Client | undefined): boolean => client?.app === 
 /** The longer a meeting has been quiet, the less often it is worth asking. */
 export function pollIntervalMs(quietSince: number, client?: Client): number {
   if (acceptsHolding(client)) return HELD_POLL_INTERVAL_MS;
-  return Math.min(30_000, 2000 + Math.round(Math.max(0, Date.now() - quietSince) / 20));
+  return Math.min(30_000, 2000 + Math.round(Math.max(0, now() - quietSince) / 20));
 }
 
 function toInputRequest(question: Question, title: string): { method: string; params: Record<string, unknown> } {
@@ -75,7 +77,7 @@ function toWire(task: TaskState): DetailedTask {
       return {
         ...common,
         status: task.status,
-        pollIntervalMs: pollIntervalMs(Date.now()),
+        pollIntervalMs: pollIntervalMs(now()),
         inputRequests: Object.fromEntries(requests),
       };
     }
@@ -137,7 +139,7 @@ export function holdTaskPolls({ server }: McpServer, { tasks, held, openRequests
     const check = (): Promise<Record<string, unknown>> => Promise.resolve(next(request, context));
     const taskId = String(member(request.params, 'taskId'));
     const holding = openRequests.holdingTask(agent, taskId, () =>
-      tasks.hold(taskId, Date.now() + HOLD_MS, held.hold(response), check),
+      tasks.hold(taskId, now() + HOLD_MS, held.hold(response), check),
     );
     const task = await (holding ?? check());
     return task.status === 'working' ? { ...task, pollIntervalMs: HELD_POLL_INTERVAL_MS } : task;

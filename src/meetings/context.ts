@@ -1,13 +1,13 @@
 import type { Metrics } from '../base/metrics.ts';
 import type { Wakeups } from '../events/log/wakeups.ts';
+import type { CommandRunner } from '../redis/commands.ts';
 import type { Connection } from '../redis/connection.ts';
 import type { MeetingLog } from './messages/log.ts';
-import type { Scripts } from './scripts.ts';
 
 /** What every operation on meetings works with. */
 export interface MeetingContext {
   redis: Connection;
-  scripts: Scripts;
+  runner: CommandRunner;
   meetingLog: MeetingLog;
   wakeups: Wakeups;
   metrics: Metrics;

@@ -1,21 +1,12 @@
-import { EarshotError, type ErrorCode } from '../base/errors.ts';
 import { LIMITS } from '../base/limits.ts';
+import { defineRefusals, type Explanation, limitReached } from '../base/refusals.ts';
 
-type Explanation = [code: ErrorCode, message: string, details?: Record<string, unknown>];
-
-const limit = (name: string, max: number, message: string): Explanation => [
-  'limit_reached',
-  message,
-  { limit: name, max },
-];
-
-/** Every reason for which a script refuses. What belongs to someone else is refused as if it did not exist. */
+/** Every reason for which a command refuses. What belongs to someone else is refused as if it did not exist. */
 const REFUSALS = {
   no_meeting: ['not_found', 'No such meeting. GET /api/meetings lists yours.'],
   no_link: ['not_found', 'No meeting has this link. Pass the whole link, or ask the manager for the current one.'],
   no_seat: ['not_found', 'No such seat. Use the seat that joining returned; meeting_list shows yours.'],
   no_task: ['not_found', 'No such task. Call meeting_wait to wait again.'],
-  no_subscription: ['not_found', 'No such subscription. It may have expired or ended.', { kind: 'subscription' }],
   revoked: ['unauthorized', 'This credential has been revoked. Ask its user for a new one.'],
   seat_knocking: ['not_seated', 'This seat is still knocking. Wait with meeting_wait until the manager lets it in.'],
   seat_left: ['not_seated', 'This seat has left. Call meeting_join with the link and this seat to come back.'],
@@ -29,32 +20,23 @@ const REFUSALS = {
     'The agents have used the message budget. Keep listening, and send after the manager speaks or resumes.',
   ],
   beyond_log: ['invalid_argument', 'after is beyond the end of the log. Pass the after of your last result, or 0.'],
-  cursor_beyond_log: [
-    'invalid_argument',
-    "cursor is beyond the end of this meeting's log. Pass null to start from now.",
-  ],
   key_reused: ['idempotency_conflict', 'This idempotencyKey was used for another message. Use a new key for each one.'],
-  too_many_seats: limit(
+  too_many_seats: limitReached(
     'seats',
     LIMITS.seats,
     `The meeting is at its limit of ${LIMITS.seats} seats. Ask the manager to free one.`,
   ),
-  too_many_knocking: limit(
+  too_many_knocking: limitReached(
     'knocking',
     LIMITS.knocking,
     `The limit of ${LIMITS.knocking} seats knocking is reached. Try again when the manager has answered the door.`,
   ),
-  too_many_meetings: limit(
+  too_many_meetings: limitReached(
     'meetings',
     LIMITS.meetingsPerUser,
     'A user has a limit of 10,000 meetings. Delete one first.',
   ),
-  too_many_subscriptions: limit(
-    'subscriptions',
-    LIMITS.subscriptionsPerSeat,
-    `A seat has a limit of ${LIMITS.subscriptionsPerSeat} subscriptions or streams. End one first.`,
-  ),
-  log_full: limit(
+  log_full: limitReached(
     'log',
     LIMITS.logMessages,
     "The meeting's log is at its limit of 100,000 messages or 128 MiB. Start a new meeting.",
@@ -68,15 +50,4 @@ const REFUSALS = {
 
 export type Refusal = keyof typeof REFUSALS;
 
-export class Refused extends EarshotError {
-  constructor(readonly reason: Refusal) {
-    super(...(REFUSALS[reason] as Explanation));
-  }
-}
-
-/** For `catch`: turns one refusal into `undefined` and lets every other failure through. */
-export function ignoring(reason: Refusal): (error: unknown) => undefined {
-  return (error) => {
-    if (!(error instanceof Refused && error.reason === reason)) throw error;
-  };
-}
+export const { Refused, ignoring } = defineRefusals<Refusal>(REFUSALS);

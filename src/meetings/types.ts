@@ -1,5 +1,9 @@
+import type { SubscriptionHealth } from '../events/subscriptions/types.ts';
+
 export type MeetingStatus = 'open' | 'paused' | 'closed';
 export type SeatStatus = 'knocking' | 'seated' | 'left' | 'denied' | 'removed';
+/** Why a listener will hear no more. */
+export type EndReason = 'left' | 'removed' | 'revoked' | 'moved' | 'deleted' | 'closed';
 export type Only = 'all' | 'mentions';
 export type ListeningKind = 'webhook' | 'doorbell' | 'stream' | 'task' | 'long_poll' | 'poll';
 
@@ -72,10 +76,21 @@ export interface SeatDetail {
   name: string;
   status: SeatStatus;
   guest: boolean;
+  /** The id of the key or grant that it uses; `null` for a guest. */
+  credential: string | null;
+  /** Why it went, once it has. */
+  endedBy?: EndReason;
   listening: boolean;
   listeningBy: ListeningKind[];
   lastSeenAt: string;
   /** The read position: a `seq`. */
   read: number;
   unread: number;
+}
+
+/** A row of a meeting's list of subscriptions. `name` is the seat's. */
+export interface SeatSubscription extends SubscriptionHealth {
+  seat: string;
+  name: string;
+  only: Only;
 }

@@ -20,8 +20,11 @@ type Headers = Record<string, string | string[] | undefined>;
 export type Answer =
   /** `body` is there when it was asked for and arrived whole, within the limits. */
   | { status: number; headers: Headers; body?: string; failure?: undefined }
-  /** `proxyProblem` is a sentence for the user, when the proxy and not the target is at fault. */
-  | { failure: ConnectionFailure; proxyProblem?: string };
+  /**
+   * `sent` is false if no connection was made. `proxyProblem` is a sentence for the user, when the proxy and not the
+   * target is at fault.
+   */
+  | { failure: ConnectionFailure; sent: boolean; proxyProblem?: string };
 
 const MOST_ANSWER_BYTES = 64 * 1024;
 const SOCKET_CLOSED = new Set(['UND_ERR_SOCKET', 'ECONNRESET', 'EPIPE']);
@@ -55,6 +58,7 @@ class Exchange implements Dispatcher.DispatchHandler {
   private readonly deadline = setTimeout(timeOut, ATTEMPT_TIMEOUT_MS, this);
   private client: Client | undefined;
   private reused = false;
+  private sent = false;
   private answer: { status: number; headers: Headers; body?: string } | undefined;
   private chunks: Buffer[] | undefined;
   private bytes = 0;
@@ -71,11 +75,14 @@ class Exchange implements Dispatcher.DispatchHandler {
     const { method, headers, body, keepAnswer } = this.request;
     if (keepAnswer) this.chunks = [];
     this.reused = kept !== undefined;
+    this.sent = false;
     this.client = kept ?? this.sockets.open(this.target);
     this.client.dispatch({ origin: this.target.origin, path: this.target.path, method, headers, body }, this);
   }
 
-  onRequestStart(): void {}
+  onRequestStart(): void {
+    this.sent = true;
+  }
 
   onResponseStart(_: unknown, status: number, headers: Headers): void {
     if (status < 200) return;
@@ -124,7 +131,7 @@ class Exchange implements Dispatcher.DispatchHandler {
     clearTimeout(this.deadline);
     this.draining.delete(this);
     this.discardClient();
-    this.resolve(this.answer ?? { failure, proxyProblem });
+    this.resolve(this.answer ?? { failure, sent: this.sent, proxyProblem });
   }
 
   /** Later, because undici is still at work on the client when it reports an error. */

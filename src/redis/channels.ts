@@ -80,7 +80,7 @@ export class Channels {
       subscribing: channel.subscribing,
       stop: () => {
         channel.listeners.delete(listener as Listener<unknown>);
-        channel.unusedSince = Date.now();
+        channel.unusedSince = performance.now();
       },
     };
   }
@@ -132,7 +132,7 @@ export class Channels {
   }
 
   private tidy(): void {
-    const staleBefore = Date.now() - LINGER_MS;
+    const staleBefore = performance.now() - LINGER_MS;
     for (const [name, channel] of this.channels) {
       if (channel.listeners.size > 0 || channel.unusedSince > staleBefore) continue;
       this.channels.delete(name);

@@ -7,17 +7,39 @@ const ROOT = 'earshot';
 const ACCOUNTS = `${ROOT}:{accounts}`;
 const OAUTH = `${ROOT}:{oauth}`;
 
-/** The keys of one meeting, each a suffix of the meeting's own key. Lua reads them as `KEY.name`. */
-export const MEETING_PARTS = {
-  /** List: the entry with `seq` n is at index n - 1. */
+/** The keys of one stream, each a suffix of the stream's own. */
+const STREAM_PARTS = {
+  /** The stream's state as JSON, and also the channel of its hints. */
+  state: '',
+  /** List: the entries, oldest first. */
   log: ':log',
+  /** Hash: follower id to follower. */
+  followers: ':followers',
+  /** Sorted set: follower ids, by the time until which each counts as listening. */
+  listening: ':listening',
+  /** Hashes: lane id to subscription, which requests write, and to progress, which only the lease holder writes. */
+  subscriptions: ':subscriptions',
+  progress: ':progress',
+  /** Hash: subscription id to the lane that serves it now. */
+  lanes: ':lanes',
+  /** Sorted set: lane ids, by the revision at which their subscription last changed. */
+  changes: ':changes',
+  /** Hash and sorted set: the subscriptions that ended with events undelivered, by id and by age. */
+  archive: ':archive',
+  archiveByAge: ':archive-by-age',
+} as const;
+
+/** The keys of one meeting, each a suffix of the meeting's own. Deleting a meeting deletes them all. */
+const MEETING_PARTS = {
+  /** Hash: the meeting's state and its agenda. */
+  record: '',
   /** Sorted set, in lexical order: the index that counts what is new for a seat. */
   marks: ':marks',
   /** Hash: seat id to seat. */
   seats: ':seats',
   /** Hash: the comparable forms of the names in use, to seat ids. */
   names: ':names',
-  /** Sorted set: "id name" of each seated seat, by the time until which it counts as listening. */
+  /** Hash: the id of each seated seat, to its name. */
   roster: ':roster',
   /** Sorted sets: seat ids, by the `seq` at which they knocked or went. */
   door: ':door',
@@ -26,49 +48,47 @@ export const MEETING_PARTS = {
   receipts: ':receipts',
   /** Hash: task id to task. */
   tasks: ':tasks',
-  /** Hashes: lane id to subscription, which requests write, and to progress, which only the lease holder writes. */
-  subscriptions: ':subscriptions',
-  progress: ':progress',
-  /** Hash: subscription id to the lane that serves it now. */
-  lanes: ':lanes',
-  /** Sorted set: lane ids, by the revision at which their subscription last changed. */
-  changes: ':changes',
+  /** Hash: the large parts of receipts and of ended tasks' answers, by their hash. */
+  sharedParts: ':shared-parts',
 } as const;
 
 /** The keys of one shard. Those that end in a colon take an id. */
-export const SHARD_PARTS = {
-  meeting: ':meeting:',
-  /** Sorted set: meeting ids, by when something is next owed. */
+const SHARD_PARTS = {
+  /** Sorted set: stream ids, by when a delivery is next due. */
   due: ':due',
-  link: ':link:',
-  guestJoins: ':guest-joins:',
   /** Lives for as long as a worker's leases in this shard do. */
   holder: ':holder:',
+  probe: ':probe',
+  link: ':link:',
+  guestJoins: ':guest-joins:',
   seatsOf: ':seats-of:',
   revoked: ':revoked:',
-  probe: ':probe',
 } as const;
 
-export function shardOf(meetingIdOrCode: string): number {
-  return ID_ALPHABET.indexOf(shardCharOf(meetingIdOrCode)) % SHARD_COUNT;
+/** Lua writes these as `STREAM_KEY.log(id)`, `MEETING_KEY.seats(id)` and `SHARD_KEY.due()`. */
+export const KEY_PARTS = { STREAM: STREAM_PARTS, MEETING: MEETING_PARTS, SHARD: SHARD_PARTS };
+
+export function shardOf(idOrLinkCode: string): number {
+  return ID_ALPHABET.indexOf(shardCharOf(idOrLinkCode)) % SHARD_COUNT;
 }
 
 const shardKey = (shard: number): string => `${ROOT}:{s${shard}}`;
-const meetingKey = (id: string): string => shardKey(shardOf(id)) + SHARD_PARTS.meeting + id;
+const shardWith = (id: string): string => shardKey(shardOf(id));
 
 /** Every argument is an id that Earshot made, or a hash: no key holds a user's text. */
 export const keys = {
   secretCheck: `${ROOT}:secret-check`,
-  lastSweep: `${ROOT}:last-sweep`,
-  /** Hash: each worker's count of meetings, and when it said so. */
+  /** Hash: each worker's count of leased streams, and when it said so. */
   workers: `${ROOT}:workers`,
   jobsPrefix: `${ROOT}:{jobs}`,
 
   shard: shardKey,
   inShard: (shard: number, part: keyof typeof SHARD_PARTS, id = ''): string => shardKey(shard) + SHARD_PARTS[part] + id,
-  /** A hash with the meeting's state and agenda, and also the channel of its wake-ups. */
-  meeting: meetingKey,
-  inMeeting: (id: string, part: keyof typeof MEETING_PARTS): string => meetingKey(id) + MEETING_PARTS[part],
+  shardWith,
+  inStream: (id: string, part: keyof typeof STREAM_PARTS): string =>
+    `${shardWith(id)}:stream:${id}${STREAM_PARTS[part]}`,
+  inMeeting: (id: string, part: keyof typeof MEETING_PARTS): string =>
+    `${shardWith(id)}:meeting:${id}${MEETING_PARTS[part]}`,
 
   users: `${ACCOUNTS}:users`,
   /** Hash: the users whose credentials and meetings are still being cleared, and since when. */

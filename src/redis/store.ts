@@ -9,6 +9,7 @@ import { type Connection, connect, type RedisAddress } from './connection.ts';
 import { secretIn } from './embedded/data-folder.ts';
 import { startEmbedded } from './embedded/start.ts';
 import { exitWhenOutdated, migrate } from './migrations/migrate.ts';
+import { keepClockInStep } from './store-clock.ts';
 
 export interface Store {
   address: RedisAddress;
@@ -36,6 +37,7 @@ export async function openStore(
   const vault = new Vault(settings.secret ?? secretIn(settings.dataDir));
   await migrate({ redis, vault, log, keepCopy: embedded?.keepCopy });
   await checkStore(redis, vault);
+  teardown.add(await keepClockInStep(redis));
   logOutages(redis, log);
 
   const channels = new Channels(address, redis);

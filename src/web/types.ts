@@ -2,7 +2,7 @@
 import type { User } from '../auth/types.ts';
 
 export type { Credential } from '../auth/types.ts';
-export type { Attempt, FailureCategory, SubscriptionHealth } from '../events/subscriptions/types.ts';
+export type { Attempt, FailureCategory, Health } from '../events/subscriptions/types.ts';
 export type { Invitation } from '../meetings/seats/seats.ts';
 export type {
   ListeningKind,
@@ -11,6 +11,7 @@ export type {
   Message,
   MessagePage,
   SeatDetail,
+  SeatSubscription as SubscriptionHealth,
 } from '../meetings/types.ts';
 
 export interface Session {

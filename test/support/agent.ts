@@ -172,3 +172,6 @@ export class Seat {
 }
 
 export const textsOf = (view: { messages: { text: string }[] }) => view.messages.map(({ text }) => text);
+
+/** Cursors are opaque to clients. Tests know that one ends with its position. */
+export const positionOf = (cursor: string) => Number(cursor.split('-').at(-1));

@@ -119,7 +119,7 @@ export class Earshot {
 
   /** Makes a seat have sat in silence for so much longer. */
   async age(meetingId: string, seatId: string, ms: number) {
-    await this.editStored(keys.meeting(meetingId), 'state', (state) => {
+    await this.editStored(keys.inMeeting(meetingId, 'record'), 'state', (state) => {
       state.lastMessageAt -= ms;
     });
     await this.editStored(keys.inMeeting(meetingId, 'seats'), seatId, (seat) => {

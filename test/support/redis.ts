@@ -76,7 +76,7 @@ export function cutConnections(redis: Redis) {
   return Promise.all(['pubsub', 'normal'].map((type) => redis.call('CLIENT', 'KILL', 'TYPE', type)));
 }
 
-/** The ids of the jobs that are waiting for their time, the sweep aside. */
-export async function delayedJobs(redis: Redis) {
-  return (await redis.zrange(`${QUEUE}:delayed`, '0', '-1')).filter((id) => !id.startsWith('repeat:sweep'));
+/** The ids of the jobs that are waiting for their time. */
+export function delayedJobs(redis: Redis) {
+  return redis.zrange(`${QUEUE}:delayed`, '0', '-1');
 }

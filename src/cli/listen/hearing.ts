@@ -3,10 +3,11 @@ import { isDeepStrictEqual } from 'node:util';
 import { ProtocolError, ProtocolErrorCode, UnauthorizedError } from '@modelcontextprotocol/client';
 import { type EventSubscription, EventsError } from '@modelcontextprotocol/client/ext/events';
 import { EarshotError } from '../../base/errors.ts';
-import { type EndReason, terminationError } from '../../meetings/listening/event-types.ts';
+import { terminationError } from '../../events/wire.ts';
+import { END_REASONS } from '../../meetings/listening/interest.ts';
 import { Refused } from '../../meetings/refusals.ts';
-import type { OwnSeat } from '../../meetings/seats/seats.ts';
-import type { Message } from '../../meetings/types.ts';
+import type { OwnSeat } from '../../meetings/seats/seat-list.ts';
+import type { EndReason, Message } from '../../meetings/types.ts';
 import { unreachable } from '../api.ts';
 import type { McpClient } from '../mcp-client.ts';
 import { tell } from '../terminal.ts';
@@ -80,7 +81,7 @@ export const endedNaturally = (error: unknown): boolean =>
   NATURAL_ENDS.some((reason) =>
     isDeepStrictEqual(
       { code: error.code, message: error.message, data: error.data },
-      terminationError(error.code, reason),
+      terminationError(error.code, END_REASONS[reason]),
     ),
   );
 

@@ -2,7 +2,7 @@ import type { EventSubscription } from '@modelcontextprotocol/client/ext/events'
 import { errnoOf, SetupError } from '../../base/errors.ts';
 import { meetingOf } from '../../base/ids.ts';
 import { atMost } from '../../base/time.ts';
-import { toCursor } from '../../meetings/listening/event-types.ts';
+import { toCursor } from '../../events/wire.ts';
 import type { JoinView } from '../../meetings/seats/seats.ts';
 import { Api } from '../api.ts';
 import { UsageError } from '../failure.ts';

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import type { Attempt, SubscriptionHealth } from '../../events/subscriptions/types.ts';
+import type { Attempt } from '../../events/subscriptions/types.ts';
+import type { SeatSubscription } from '../../meetings/types.ts';
 import type { Api } from '../api.ts';
 import { pickNamed } from '../named.ts';
 import { wholeNumber } from '../options.ts';
@@ -16,7 +17,7 @@ const ORDERS = {
   skip: { description: "give up on a webhook's dead letters, or on its oldest failing event", done: 'skipped' },
 } as const;
 
-const subscriptionsAt = (api: Api, path: string): Promise<{ subscriptions: SubscriptionHealth[] }> =>
+const subscriptionsAt = (api: Api, path: string): Promise<{ subscriptions: SeatSubscription[] }> =>
   api.call('GET', `${path}/subscriptions`);
 
 async function subscriptionPath(api: Api, path: string, typed: string): Promise<string> {
@@ -49,13 +50,14 @@ export function addSubscriptionCommands(group: Command): void {
   }
 }
 
-const describeSubscriptions = ({ subscriptions }: { subscriptions: SubscriptionHealth[] }): string =>
+const describeSubscriptions = ({ subscriptions }: { subscriptions: SeatSubscription[] }): string =>
   table(subscriptions, 'No webhooks.', {
     id: ({ id }) => id,
     event: ({ event }) => event,
     health: ({ health }) => health,
     backlog: ({ backlog }) => backlog,
     dead: ({ deadLetters }) => deadLetters.length,
+    missed: ({ missed }) => missed?.count ?? 0,
     origin: ({ origin }) => origin,
     seat: ({ name }) => name,
   });

@@ -2,35 +2,37 @@ import type { Vault } from '../../base/crypto.ts';
 import type { Log } from '../../base/log.ts';
 import type { Metrics } from '../../base/metrics.ts';
 import type { Slots } from '../../base/slots.ts';
-import type { MeetingLog } from '../../meetings/messages/log.ts';
-import type { Scripts } from '../../meetings/scripts.ts';
 import type { Sender } from '../../outbound/sender.ts';
+import type { CommandRunner } from '../../redis/commands.ts';
 import type { Connection } from '../../redis/connection.ts';
+import type { Logs } from '../log/logs.ts';
 import type { Wakeups } from '../log/wakeups.ts';
+import type { Sources } from '../sources.ts';
 import type { Subscription } from '../subscriptions/types.ts';
 import type { Jobs } from './jobs.ts';
-import type { RetrySchedule } from './outcome.ts';
+import type { Outcome, RetrySchedule } from './outcome.ts';
 import type { Progress } from './progress.ts';
 import type { Tail } from './tail.ts';
 
 /** What every part of a worker works with. */
 export interface DeliveryContext {
   redis: Connection;
-  scripts: Scripts;
-  meetingLog: MeetingLog;
+  runner: CommandRunner;
+  sources: Sources;
+  logs: Logs;
   wakeups: Wakeups;
   jobs: Jobs;
   sender: Sender;
   vault: Vault;
   schedule: RetrySchedule;
   trustedOrigins: string[];
-  /** Failing lanes have a budget of their own, so that they can never use up the healthy ones'. */
-  socketBudgets: { healthy: Slots; failing: Slots };
+  /** Failing lanes have sockets of their own, so that they can never use up the healthy ones'. */
+  sockets: { healthy: Slots; failing: Slots };
   metrics: Metrics;
   log: Log;
 }
 
-/** The meeting, as its lanes see it. */
+/** A leased stream, as its lanes see it. */
 export interface LaneHost {
   readonly id: string;
   readonly context: DeliveryContext;
@@ -39,29 +41,29 @@ export interface LaneHost {
   readonly revision: number;
   readonly closed: boolean;
   maySend(): boolean;
+  /** Asks for its lanes' progress to be saved. */
   changed(urgent: boolean): void;
 }
 
-export interface Letter {
+/** One request to a callback. */
+export interface Delivery {
   webhookId: string;
   json: string;
-  /** Only an event from the log has a `seq`. */
+  /** Only an event from the log has a `seq`, and the time at which it was appended. */
   seq?: number;
   at?: number;
-  /** A notice that is not worth holding events back for, if the endpoint refuses it. */
-  expendable?: boolean;
-  /** Called once the endpoint has taken or rejected it. */
-  done?(now: number): void;
+  /** Records how the attempt ended, where that is more than `recordOutcome` on the `seq`. */
+  record?(outcome: Outcome, now: number): void;
 }
 
-/** A letter to send, a read to wait for, the time of the next thing to do, or the end of a closed meeting. */
-export type Step = Letter | Promise<unknown> | number | 'drained';
+/** A request to make, a read to wait for, the time of the next thing to do, or the end of a closed stream. */
+export type Step = Delivery | Promise<unknown> | number | 'drained';
 
-/** What a lane sends: the log's events, or a doorbell's rings. */
+/** Decides what a lane sends next. */
 export interface Feed {
   next(subscription: Subscription, progress: Progress, now: number): Step;
-  /** Lets go of what was read ahead. */
-  rest(): void;
+  /** Lets go of what was read ahead, when the lane goes idle. */
+  forget(): void;
 }
 
 /** The same for every attempt, in any process. */

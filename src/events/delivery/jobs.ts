@@ -1,44 +1,49 @@
-import { Queue, Worker } from 'bullmq';
+import { type Job, Queue, Worker } from 'bullmq';
+import { now } from '../../base/clock.ts';
 import { atMost } from '../../base/time.ts';
-import {
-  type Connection,
-  FAIL_FAST,
-  newConnection,
-  PATIENT,
-  primariesReady,
-  type RedisAddress,
-} from '../../redis/connection.ts';
+import { type Connection, FAIL_FAST, newConnection, PATIENT, type RedisAddress } from '../../redis/connection.ts';
 import { redisTrouble } from '../../redis/failures.ts';
 import { keys } from '../../redis/keys.ts';
 
-interface JobHandlers {
-  wake(meetingId: string): Promise<void>;
-  sweep(): Promise<void>;
+interface JobData {
+  stream: string;
 }
 
-export const SWEEP_EVERY_MS = 2000;
 const QUEUE = 'deliveries';
 const CONCURRENCY = 32;
-const FORGET = { removeOnComplete: true, removeOnFail: true };
+/** In seconds. It bounds how long a job waits when a frozen consumer has taken the signal for it. */
+const DRAIN_DELAY = 2;
 
 /** A job that is lost is only late: the sweep finds what it was for in the due set. */
 const leaveToSweep = (): void => {};
 
+/** A BullMQ worker that says each time that it has asked Redis for a job and been answered. */
+class Consumer extends Worker<JobData> {
+  onAnswered: (() => void) | undefined;
+
+  protected override async moveToActive(token: string, name?: string): Promise<Job<JobData>> {
+    const job = await super.moveToActive(token, name);
+    this.onAnswered?.();
+    return job;
+  }
+}
+
 /**
- * The BullMQ queue. Every job but the sweep does the same short thing, which is to wake a meeting; none sends, and
- * none is deduplicated, so no job can swallow another.
+ * The BullMQ queue. Every job does the same short thing, which is to wake a stream. None sends, and none is
+ * deduplicated, so no job can swallow another.
  */
 export class Jobs {
   private readonly connection: Connection;
-  private readonly queue: Queue<{ meeting?: string }>;
-  private working: { worker: Worker; connection: Connection } | undefined;
+  private readonly queue: Queue<JobData>;
+  private consuming: { consumer: Consumer; connection: Connection } | undefined;
+  private answeredAt = performance.now();
 
   constructor(private readonly address: RedisAddress) {
     this.connection = newConnection(address, { ...FAIL_FAST, lazyConnect: false });
     this.queue = new Queue(QUEUE, {
       connection: this.connection,
       prefix: keys.jobsPrefix,
-      defaultJobOptions: FORGET,
+      defaultJobOptions: { removeOnComplete: true, removeOnFail: true },
       // The store has checked it. A queue whose own check meets an outage stays broken for good.
       skipVersionCheck: true,
       streams: { events: { maxLen: 100 } },
@@ -46,84 +51,67 @@ export class Jobs {
     this.queue.on('error', leaveToSweep);
   }
 
-  get isWorking(): boolean {
-    return this.working !== undefined;
+  get isConsuming(): boolean {
+    return this.consuming !== undefined;
   }
 
-  handOff(meeting: string): void {
-    this.queue.add('hand-off', { meeting }).catch(leaveToSweep);
+  /** For how long this process has not asked for a job with success. An idle consumer asks every 10 s at least. */
+  get silentMs(): number {
+    return performance.now() - this.answeredAt;
   }
 
-  async handOffAll(meetings: [meeting: string, afterMs: number][]): Promise<void> {
-    if (meetings.length === 0) return;
-    await this.queue.addBulk(
-      meetings.map(([meeting, afterMs]) => ({
-        name: 'hand-off',
-        data: { meeting },
-        opts: { delay: afterMs && afterMs + 1 },
-      })),
-    );
+  /** Offers a stream to whichever worker is free first. */
+  handOff(stream: string, afterMs = 0): void {
+    this.queue.add('hand-off', { stream }, { delay: afterMs && afterMs + 1 }).catch(leaveToSweep);
   }
 
   /** A lane has one delayed job at most. `Infinity` stands for none. */
-  moveTimer(meeting: string, lane: string, kind: 'retry' | 'ring', fromAt: number, toAt: number): void {
-    const now = Date.now();
-    if (fromAt > now && fromAt !== Infinity) this.queue.remove(`${lane}-${fromAt}`).catch(leaveToSweep);
+  moveTimer(stream: string, lane: string, fromAt: number, toAt: number): void {
+    const time = now();
+    if (fromAt > time && fromAt !== Infinity) this.queue.remove(`${lane}-${fromAt}`).catch(leaveToSweep);
     if (toAt === Infinity) return;
     this.queue
-      .add(kind, { meeting }, { jobId: `${lane}-${toAt}`, timestamp: now, delay: Math.max(0, toAt - now) + 1 })
+      .add('timer', { stream }, { jobId: `${lane}-${toAt}`, delay: Math.max(0, toAt - time) + 1 })
       .catch(leaveToSweep);
   }
 
-  waitingCount(): Promise<number> {
-    return this.queue.getWaitingCount();
-  }
-
-  /** Starts a worker, in place of any before it, and makes sure that the sweep is scheduled. */
-  async work(handlers: JobHandlers): Promise<void> {
-    void this.stopWorking({ force: true });
+  /** Starts a consumer, in place of any before it. */
+  consume(wake: (stream: string) => Promise<void>): void {
+    void this.stopConsuming({ force: true });
     const connection = newConnection(this.address, PATIENT, this.connection);
-    const worker = new Worker<{ meeting?: string }>(
-      QUEUE,
-      ({ data }) => (data.meeting ? handlers.wake(data.meeting) : handlers.sweep()),
-      {
-        connection,
-        prefix: keys.jobsPrefix,
-        concurrency: CONCURRENCY,
-        lockDuration: 10_000,
-        stalledInterval: 10_000,
-        runRetryDelay: 250,
-        // In seconds. It bounds how long a job waits when a frozen worker has taken the signal for it.
-        drainDelay: SWEEP_EVERY_MS / 1000,
-      },
-    );
-    // A worker that Redis refuses asks again with no pause. Its owner starts another in good time.
-    worker.on('error', (error) => {
-      if (redisTrouble(error) && this.working?.worker === worker) void this.stopWorking({ force: true });
+    const consumer = new Consumer(QUEUE, ({ data }) => wake(data.stream), {
+      connection,
+      prefix: keys.jobsPrefix,
+      concurrency: CONCURRENCY,
+      lockDuration: 10_000,
+      // Each check is a write. All that it does here is to clear away a dead process's jobs.
+      stalledInterval: 60_000,
+      runRetryDelay: 250,
+      drainDelay: DRAIN_DELAY,
     });
-    this.working = { worker, connection };
-    await atMost(
-      1000,
-      this.queue.waitUntilReady().then(() => primariesReady(this.connection)),
-    );
-    await this.queue.removeJobScheduler('sweep');
-    await this.queue.upsertJobScheduler('sweep', { every: SWEEP_EVERY_MS }, { name: 'sweep', opts: FORGET });
-    await this.queue.add('sweep', {}, { lifo: true });
+    consumer.onAnswered = () => {
+      this.answeredAt = performance.now();
+    };
+    // A consumer that Redis refuses asks again with no pause. Its owner starts another in good time.
+    consumer.on('error', (error) => {
+      if (redisTrouble(error) && this.consuming?.consumer === consumer) void this.stopConsuming({ force: true });
+    });
+    this.consuming = { consumer, connection };
   }
 
-  async stopWorking({ force = false } = {}): Promise<void> {
-    const { working } = this;
-    this.working = undefined;
-    if (!working) return;
-    // A worker waits for Redis without end, and Redis may be away.
-    await atMost(1000, working.worker.close(force));
-    working.connection.disconnect();
+  async stopConsuming({ force = false } = {}): Promise<void> {
+    const { consuming } = this;
+    this.consuming = undefined;
+    if (!consuming) return;
+    // A consumer waits for Redis without end, and Redis may be away.
+    await atMost(1000, consuming.consumer.close(force));
+    consuming.connection.disconnect();
   }
 
   async close(): Promise<void> {
-    await this.stopWorking();
+    await this.stopConsuming();
     // One round trip, so that the hand-offs just added are in before the connection goes.
-    await atMost(1000, this.waitingCount());
+    await atMost(1000, this.queue.getWaitingCount());
     await atMost(1000, this.queue.close());
     this.connection.disconnect();
   }

@@ -1,31 +1,35 @@
-import type { Webhook } from 'standardwebhooks';
-import { DoorbellFeed } from '../../meetings/listening/doorbell-feed.ts';
-import { terminationError, toCursor } from '../../meetings/listening/event-types.ts';
-import { type Target, toTarget } from '../../outbound/address-guard.ts';
-import type { Answer } from '../../outbound/sender.ts';
+import { now } from '../../base/clock.ts';
 import { logUnforeseen } from '../../redis/failures.ts';
+import type { EventType } from '../sources.ts';
+import { isActive } from '../subscriptions/health.ts';
 import type { Subscription } from '../subscriptions/types.ts';
+import { applyActions } from './actions.ts';
 import { latestAttempts, withAttempt } from './attempts.ts';
-import { type Feed, type LaneHost, type Letter, type Step, webhookIdOf } from './feed.ts';
+import type { Delivery, Feed, LaneHost, Step } from './feed.ts';
 import { LogFeed } from './log-feed.ts';
-import { type Outcome, outcomeOf } from './outcome.ts';
-import { obey, type Progress, quietUntil, settle, watermark } from './progress.ts';
-import { signedPost, signerFor } from './signing.ts';
+import { nextGap, nextTermination } from './notices.ts';
+import { BLOCKED, OUTCOME_LABELS, type Outcome, outcomeOf } from './outcome.ts';
+import { countUndelivered, type Progress, quietUntil, watermarkOf } from './progress.ts';
+import { recordOutcome } from './record.ts';
+import { type Route, routeOf } from './route.ts';
+import { signedPost } from './signing.ts';
 
-interface Route {
-  /** Absent when the URL's origin is no longer trusted. */
-  target: Target | undefined;
-  signer: Webhook;
-  previousSigner?: Webhook;
+/** Why a lane is finished, as `save.lua` is told. */
+export interface Ending {
+  reason: string;
+  /** Whether it leaves events undelivered, which its manager must still see. */
+  archive: boolean;
+  lastAction: number;
 }
+
+type LaneStep = Exclude<Step, 'drained'>;
 
 /** One subscription's sender: one request in flight, at its own pace. */
 export class Lane {
   running = false;
   /** Whether the progress has changed since it was saved. */
   dirty = false;
-  /** Why the lane should be removed from the store. */
-  retiring: 'done' | 'expired' | undefined;
+  ending: Ending | undefined;
   /** When it next has something to do; 0 while it has now. */
   idleUntil = 0;
   /** The time of the event that it has been trying to deliver. */
@@ -34,6 +38,7 @@ export class Lane {
   savedAsSuspended: boolean;
   private timerAt = Infinity;
   private route: Route | undefined;
+  private readonly type: EventType;
   private readonly feed: Feed;
 
   constructor(
@@ -41,23 +46,25 @@ export class Lane {
     public subscription: Subscription,
     readonly progress: Progress,
   ) {
-    this.feed = subscription.name === 'meeting.unread' ? new DoorbellFeed(host) : new LogFeed(host);
-    this.savedAsSuspended = progress.suspendedAt !== undefined;
+    this.type = host.context.sources.eventTypeOf(subscription);
+    this.feed = this.type.newFeed?.(host) ?? new LogFeed(host, this.type);
+    this.savedAsSuspended = !isActive(progress);
   }
 
   revise(subscription: Subscription): void {
     this.subscription = subscription;
-    this.route = undefined;
-    if (this.retiring === 'expired') this.retiring = undefined;
+    this.route = this.ending = this.progress.missed = undefined;
   }
 
   wake(): void {
-    if (!this.running && !this.retiring) void this.run();
+    if (!this.running && !this.ending) void this.run();
   }
 
   serialize(): string {
-    this.progress.attempts = latestAttempts(this.progress.attempts);
-    return JSON.stringify(this.progress);
+    const { progress } = this;
+    progress.attempts = latestAttempts(progress.attempts);
+    progress.watermark = watermarkOf(progress);
+    return JSON.stringify(progress);
   }
 
   private async run(): Promise<void> {
@@ -67,169 +74,138 @@ export class Lane {
     this.idleUntil = 0;
     try {
       while (host.maySend()) {
-        const step = this.next(Date.now());
+        const step = this.next(now());
         if (typeof step === 'number') {
-          this.rest(step);
+          this.sleepUntil(step);
           break;
         }
         await (step instanceof Promise ? step : this.attempt(step));
       }
     } catch (error) {
-      // The meeting stays due, so the sweep wakes the lane again.
+      // The stream stays due, so the sweep wakes the lane again.
       logUnforeseen(host.context.log, error, 'a lane stopped');
     }
-    this.feed.rest();
+    this.feed.forget();
     this.running = false;
     if (progress.cursor !== cursorBefore) this.dirty = true;
-    host.changed(this.retiring !== undefined);
+    host.changed(this.ending !== undefined);
   }
 
-  private next(now: number): Exclude<Step, 'drained'> {
-    const { subscription, progress } = this;
-    if (subscription.ended) return this.farewell(subscription.ended, now);
-    if (subscription.expiresAt !== undefined && subscription.expiresAt <= now) return this.retire('expired');
-    if (progress.farewell) return this.farewell('closed', now);
-    if (obey(progress, subscription.orders, now)) this.dirty = true;
-    const until = quietUntil(progress, now);
-    if (until > now) return until;
-    if (progress.gap !== undefined && subscription.terminatedCode) return this.gap(progress.gap);
+  private next(time: number): LaneStep {
+    const { host, subscription, progress } = this;
+    const { ended, expiresAt = Infinity } = subscription;
+    if (ended === 'expired' || (!ended && expiresAt <= time)) return this.expire();
+    if (ended) return this.terminate(ended, time);
 
-    const step = this.feed.next(subscription, progress, now);
-    if (step === 'drained') return this.farewell('closed', now);
-    if (typeof step === 'number' && progress.outage) {
-      // What was failing is no longer owed: it was read, or skipped.
-      progress.outage = progress.suspendedAt = undefined;
+    if (applyActions(progress, subscription.actions, time)) this.dirty = true;
+    const until = quietUntil(progress, time);
+    if (until > time) return until;
+
+    // Like a failed event, a gap keeps later events waiting for its first retries only.
+    const gap = nextGap(host, subscription, progress, time);
+    if (typeof gap !== 'number' || (progress.gap && host.context.schedule.holdsBack(progress.gap.failures))) return gap;
+
+    const step = this.feed.next(subscription, progress, time);
+    if (step !== 'drained' && typeof step !== 'number') return step;
+    if (progress.outage && progress.outage.retryAt <= time) {
+      // A probe is due and the feed has nothing to probe with, so what was failing is no longer owed.
+      progress.outage = progress.suspendedAt = progress.failedSince = progress.lastError = undefined;
       this.dirty = true;
     }
-    return step;
+    return step === 'drained' ? this.terminate('closed', time) : Math.min(step, gap);
   }
 
-  private rest(until: number): void {
+  private sleepUntil(until: number): void {
     const { progress, subscription, host } = this;
     this.idleUntil = until;
-    if (!progress.outage && progress.held.length === 0) this.owedSince = undefined;
+    if (!progress.outage && progress.retries.length === 0) this.owedSince = undefined;
     if (until === this.timerAt) return;
-    const kind = progress.bell && !progress.outage ? 'ring' : 'retry';
-    host.context.jobs.moveTimer(host.id, subscription.lane, kind, this.timerAt, until);
+    host.context.jobs.moveTimer(host.id, subscription.lane, this.timerAt, until);
     this.timerAt = until;
     this.dirty = true;
   }
 
-  private retire(reason: 'done' | 'expired'): number {
-    this.retiring = reason;
+  private expire(): LaneStep {
+    const { progress, subscription, type } = this;
+    if (type.replays && progress.missed === undefined) {
+      return countUndelivered(type, subscription, progress).then((count) => {
+        progress.missed = count;
+      });
+    }
+    return this.end('expired', Boolean(progress.missed) || progress.deadLetters.length > 0);
+  }
+
+  private terminate(reason: string, time: number): LaneStep {
+    const { host, subscription, progress } = this;
+    const step = nextTermination(host, subscription, progress, reason, time);
+    return step ?? this.end(reason, reason === 'closed' && progress.deadLetters.length > 0);
+  }
+
+  private end(reason: string, archive: boolean): number {
+    this.ending = { reason, archive, lastAction: this.progress.lastAction };
+    this.dirty ||= archive;
     return Infinity;
   }
 
-  private notice(type: 'gap' | 'terminated', name: string, fields: object): Letter {
-    const { subscription, host } = this;
-    const webhookId = webhookIdOf(host.context.vault, subscription, `${subscription.lane}:${name}`, `msg_${type}_`);
-    return { webhookId, json: JSON.stringify({ type, ...fields }) };
-  }
-
-  private gap(order: number): Letter {
-    const done = (): void => {
-      this.progress.gap = undefined;
-    };
-    return {
-      ...this.notice('gap', `gap-${order}`, { cursor: toCursor(this.host.id, watermark(this.progress)) }),
-      done,
-      expendable: true,
-    };
-  }
-
-  private farewell(reason: NonNullable<Subscription['ended']>, now: number): Letter | number {
-    const { progress, subscription } = this;
-    const code = subscription.terminatedCode;
-    if (!code || reason === 'unsubscribed' || reason === 'expired') return this.retire('done');
-    progress.farewell ??= { failures: 0, retryAt: now };
-    if (progress.farewell.retryAt > now) return progress.farewell.retryAt;
-    if (this.host.context.schedule.isUsedUp(progress.farewell.failures) || this.retiring) return this.retire('done');
-    const error = terminationError(code, reason);
-    return { ...this.notice('terminated', 'terminated', { error }), done: () => this.retire('done') };
-  }
-
-  private async attempt(letter: Letter): Promise<void> {
+  private async attempt(delivery: Delivery): Promise<void> {
     const { host, subscription, progress } = this;
-    const { socketBudgets } = host.context;
-    const budget = progress.failedSince === undefined ? socketBudgets.healthy : socketBudgets.failing;
-    if (letter.at !== undefined && progress.held.length === 0) this.owedSince = letter.at;
-    const queued = budget.take(subscription.payer);
+    const { sockets, vault, trustedOrigins, sender } = host.context;
+    const share = progress.failedSince === undefined ? sockets.healthy : sockets.failing;
+    if (delivery.at !== undefined && progress.retries.length === 0) this.owedSince = delivery.at;
+    const queued = share.take(subscription.account);
     try {
       if (queued) {
         await queued;
         if (!host.maySend() || subscription !== this.subscription) return;
       }
-      const startedAt = Date.now();
-      const answer = await this.post(letter, startedAt);
-      const now = Date.now();
-      this.record(letter, outcomeOf(answer, now), startedAt, now);
+      const startedAt = now();
+      this.route ??= routeOf(subscription, vault, trustedOrigins);
+      const { target, signer, previousSigner } = this.route;
+      const alsoSigning = startedAt < (subscription.previousSecretUntil ?? 0) ? previousSigner : undefined;
+      const answer =
+        target &&
+        (await sender.send(
+          target,
+          signedPost(subscription.id, delivery.webhookId, delivery.json, signer, alsoSigning),
+        ));
+      const endedAt = now();
+      this.record(delivery, answer ? outcomeOf(answer, endedAt) : BLOCKED, startedAt, endedAt);
     } finally {
-      budget.give(subscription.payer);
+      share.give(subscription.account);
     }
   }
 
-  private post({ webhookId, json }: Letter, now: number): Promise<Answer> | Answer {
-    const { subscription } = this;
-    this.route ??= this.findRoute();
-    const { target, signer, previousSigner } = this.route;
-    if (!target) return { failure: 'connection_refused' };
-    const alsoSigning = now < (subscription.previousSecretUntil ?? 0) ? previousSigner : undefined;
-    return this.host.context.sender.send(target, signedPost(subscription.id, webhookId, json, signer, alsoSigning));
-  }
-
-  private findRoute(): Route {
-    const { vault, trustedOrigins } = this.host.context;
-    const { url, guest, sealedSecret, previousSealedSecret } = this.subscription;
-    const route: Route = { target: undefined, signer: signerFor(vault.unseal(sealedSecret)) };
-    if (previousSealedSecret) route.previousSigner = signerFor(vault.unseal(previousSealedSecret));
-    try {
-      route.target = toTarget(url, guest ? [] : trustedOrigins);
-    } catch {
-      // It counts as down, and keeps its place, until the operator trusts the origin again.
-    }
-    return route;
-  }
-
-  private record(letter: Letter, outcome: Outcome, startedAt: number, now: number): void {
+  private record(delivery: Delivery, outcome: Outcome, startedAt: number, endedAt: number): void {
     const { host, progress, subscription } = this;
-    const { schedule, metrics, log } = host.context;
+    const { schedule, metrics, log, sources } = host.context;
+    const { seq, at, webhookId } = delivery;
     const { verdict, status, error } = outcome;
-    const durationMs = now - startedAt;
-    const givenUp = verdict === 'refused' && letter.expendable;
-    const finished = verdict === 'taken' || verdict === 'rejected' || givenUp;
-
-    if (progress.farewell) {
-      progress.farewell.failures++;
-      const retries = !finished && !schedule.isUsedUp(progress.farewell.failures);
-      progress.farewell.retryAt = retries ? schedule.retryAt(progress.farewell.failures, outcome, now) : now;
-    } else {
-      settle(progress, letter.seq, givenUp ? { verdict: 'rejected' } : outcome, schedule, now);
-    }
-    if (finished) letter.done?.(now);
-    progress.attempts = withAttempt(progress.attempts, startedAt, letter.seq, durationMs, outcome);
+    const durationMs = endedAt - startedAt;
+    if (delivery.record) delivery.record(outcome, endedAt);
+    else recordOutcome(progress, seq, outcome, schedule, endedAt);
+    progress.attempts = withAttempt(progress.attempts, startedAt, seq, durationMs, outcome);
     this.dirty = true;
-    host.changed(verdict !== 'taken');
+    host.changed(verdict !== 'delivered');
 
-    metrics.attempts[verdict]++;
-    if (verdict === 'taken') {
-      if (letter.at !== undefined) metrics.deliveryLatency.observe((now - letter.at) / 1000);
+    metrics.attempts[OUTCOME_LABELS[verdict]]++;
+    if (verdict === 'delivered') {
+      if (at !== undefined) metrics.deliveryLatency.observe((endedAt - at) / 1000);
       return;
     }
     const where = {
-      meeting: host.id,
-      seat: subscription.seat,
+      ...sources.of(host.id).logFields(subscription),
       subscription: subscription.id,
       origin: new URL(subscription.url).origin,
     };
     const what = {
       event: subscription.name,
-      seq: letter.seq,
-      webhookId: letter.webhookId,
-      outcome: verdict,
+      seq,
+      webhookId,
+      outcome: OUTCOME_LABELS[verdict],
       status,
       error,
       durationMs,
     };
-    log.warn({ ...where, ...what, suspended: progress.suspendedAt !== undefined }, 'a delivery attempt failed');
+    log.warn({ ...where, ...what, suspended: !isActive(progress) }, 'a delivery attempt failed');
   }
 }

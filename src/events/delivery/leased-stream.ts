@@ -1,46 +1,27 @@
-import { closesMeeting, type Hint } from '../../meetings/messages/entries.ts';
+import { now } from '../../base/clock.ts';
 import type { Listening } from '../../redis/channels.ts';
+import type { Reply } from '../../redis/commands.ts';
 import { logUnforeseen } from '../../redis/failures.ts';
+import { type Hint, isEntry, parseStored } from '../log/entries.ts';
+import { isActive } from '../subscriptions/health.ts';
 import type { Subscription } from '../subscriptions/types.ts';
+import type { Leased, LeaseResult, Report, Seen } from './commands.ts';
 import type { DeliveryContext, LaneHost } from './feed.ts';
 import { Lane } from './lane.ts';
 import { parseProgress } from './progress.ts';
 import { Tail } from './tail.ts';
 
-/** The shard's lease, as its meetings see it. */
+/** The shard's lease, as its streams see it. */
 export interface Lease {
   isValid(): boolean;
-  /** Takes the meeting's lease, or with an epoch checks it, and reads what changed after a revision. */
-  read(meeting: HeldMeeting): Promise<{ result: Standing; rows: string[] }>;
-  changed(meeting: HeldMeeting, urgent: boolean): void;
-  drop(meeting: HeldMeeting): void;
+  /** Takes the stream's lease, or with an epoch checks it, and reads what has changed. */
+  read(stream: LeasedStream): Promise<Reply<LeaseResult>>;
+  changed(stream: LeasedStream, urgent: boolean): void;
+  drop(stream: LeasedStream): void;
 }
 
-/** Empty when the meeting is someone else's to work on, or has no lanes. */
-export type Standing = (Claim & { epoch: number; closed: boolean }) | { epoch?: undefined; lapsed?: boolean };
-
-/** What the holder has seen of the store, which `fence.lua` checks. */
-export interface Claim {
-  epoch: number | undefined;
-  head: number;
-  /** The id of the entry at `head`. */
-  headId: string;
-  revision: number;
-}
-
-/** What `save.lua` is told about one meeting. */
-export interface Report extends Claim {
-  id: string;
-  /** When something is next owed: 0 for now, absent for never. */
-  dueAt?: number;
-  /** How many lanes' progress follows among the script's arguments. */
-  saved: number;
-  suspended?: Record<string, boolean>;
-  retiring?: Record<string, 'done' | 'expired'>;
-}
-
-/** A meeting whose lease this process holds, and its lanes. */
-export class HeldMeeting implements LaneHost, Claim {
+/** A stream whose lease this process holds, and its lanes. */
+export class LeasedStream implements LaneHost, Seen {
   readonly tail: Tail;
   readonly lanes = new Map<string, Lane>();
   epoch: number | undefined;
@@ -48,10 +29,10 @@ export class HeldMeeting implements LaneHost, Claim {
   headId = '';
   revision = 0;
   closed = false;
-  lastActiveAt = Date.now();
-  private readonly listening: Listening;
-  /** Until subscriptions have been read again nothing is sent: one of them may just have ended. */
+  lastActiveAt = now();
+  /** Until its subscriptions have been read again nothing is sent: one of them may just have ended. */
   outdated = true;
+  private readonly listening: Listening;
   private syncing = false;
   private dropped = false;
 
@@ -60,8 +41,8 @@ export class HeldMeeting implements LaneHost, Claim {
     readonly context: DeliveryContext,
     private readonly lease: Lease,
   ) {
-    this.tail = new Tail(context.meetingLog, id);
-    this.listening = context.wakeups.listen(id, (hint) => this.hear(hint));
+    this.tail = new Tail(context.logs, id);
+    this.listening = context.wakeups.listen<Hint>(id, (hint) => this.onHint(hint));
   }
 
   get busy(): boolean {
@@ -83,7 +64,7 @@ export class HeldMeeting implements LaneHost, Claim {
     for (const lane of this.lanes.values()) lane.wake();
   }
 
-  /** A failure leaves the meeting outdated, and its next save tries again. */
+  /** Reads the stream's state from the store. A failure leaves it outdated, and its next save tries again. */
   async sync(): Promise<void> {
     this.outdated = true;
     if (this.syncing) return;
@@ -97,7 +78,7 @@ export class HeldMeeting implements LaneHost, Claim {
         else this.apply(result, rows);
       }
     } catch (error) {
-      logUnforeseen(this.context.log, error, 'reading a meeting failed');
+      logUnforeseen(this.context.log, error, 'reading a stream failed');
       this.outdated = true;
     }
     this.syncing = false;
@@ -116,17 +97,14 @@ export class HeldMeeting implements LaneHost, Claim {
         raw.push(laneId, lane.serialize());
         report.saved++;
       }
-      const suspended = lane.progress.suspendedAt !== undefined;
+      const suspended = !isActive(lane.progress);
       if (suspended !== lane.savedAsSuspended) report.suspended = { ...report.suspended, [laneId]: suspended };
-      if (lane.retiring) {
+      if (lane.ending) {
         report.retiring ??= {};
-        report.retiring[laneId] = lane.retiring;
+        report.retiring[laneId] = lane.ending;
       } else {
-        dueAt = Math.min(
-          dueAt,
-          lane.idleUntil,
-          lane.subscription.ended ? Infinity : (lane.subscription.expiresAt ?? Infinity),
-        );
+        const { ended, expiresAt = Infinity } = lane.subscription;
+        dueAt = Math.min(dueAt, lane.idleUntil, ended ? Infinity : expiresAt);
       }
     }
     if (dueAt !== Infinity) report.dueAt = dueAt;
@@ -134,7 +112,6 @@ export class HeldMeeting implements LaneHost, Claim {
     return report;
   }
 
-  /** `kept` are the lanes that it wanted to retire, but that had been refreshed meanwhile. */
   saved({ suspended = {}, retiring = {} }: Report, kept: string[]): void {
     for (const [laneId, isSuspended] of Object.entries(suspended)) {
       const lane = this.lanes.get(laneId);
@@ -153,35 +130,36 @@ export class HeldMeeting implements LaneHost, Claim {
     this.listening.stop();
   }
 
-  private hear(hint: Hint | undefined): void {
-    if (hint?.type === 'seat') return;
-    if (hint?.type !== 'message' && hint?.type !== 'participant') return void this.sync();
+  private onHint(hint: Hint | undefined): void {
+    if (!hint || hint.type === 'revised') return void this.sync();
+    if (!isEntry(hint)) return;
     // Another entry in the head's place means that the store has lost writes.
     if (hint.seq === this.head && hint.id !== this.headId) return void this.sync();
     if (hint.seq <= this.head) return;
     this.tail.add(hint);
-    // A gap means lost wake-ups, and one of them may have ended a subscription.
+    // A jump in `seq` means lost hints, and one of them may have ended a subscription.
     if (hint.seq > this.head + 1 || this.outdated) return void this.sync();
     this.head = hint.seq;
     this.headId = hint.id;
-    if (closesMeeting(hint)) this.closed = true;
     this.wakeLanes();
   }
 
-  /** `rows` are subscriptions alternating with their progress. */
-  private apply({ epoch, head, headId, revision, closed }: Standing & { epoch: number }, rows: string[]): void {
+  private apply({ epoch, head, revision, closed }: Leased, [latestJson, ...lanes]: string[]): void {
     this.epoch = epoch;
     this.revision = revision;
+    this.closed = closed;
     if (head > this.head) {
+      // In a quiet stream the latest entry is the only one that is owed, so the lanes need no read of their own.
+      const latest = latestJson ? parseStored(latestJson) : undefined;
+      if (latest) this.tail.add(latest);
       this.head = head;
-      this.headId = headId;
+      this.headId = latest?.id ?? '';
     }
-    this.closed ||= closed;
-    for (let index = 0; index < rows.length; index += 2) {
-      const subscription: Subscription = JSON.parse(rows[index] as string);
+    for (let index = 0; index < lanes.length; index += 2) {
+      const subscription: Subscription = JSON.parse(lanes[index] as string);
       const lane = this.lanes.get(subscription.lane);
       if (lane) lane.revise(subscription);
-      else this.lanes.set(subscription.lane, new Lane(this, subscription, parseProgress(rows[index + 1] as string)));
+      else this.lanes.set(subscription.lane, new Lane(this, subscription, parseProgress(lanes[index + 1] as string)));
     }
   }
 }

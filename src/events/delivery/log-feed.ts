@@ -1,44 +1,43 @@
-import { eventJson, isEventFor, toCursor } from '../../meetings/listening/event-types.ts';
-import type { Entry } from '../../meetings/messages/entries.ts';
+import type { Entry } from '../log/entries.ts';
+import type { EventType } from '../sources.ts';
 import type { Subscription } from '../subscriptions/types.ts';
-import { type Feed, type LaneHost, type Letter, type Step, webhookIdOf } from './feed.ts';
-import { mayOvertake, type Progress, retriable, watermark } from './progress.ts';
+import { eventJson, toCursor } from '../wire.ts';
+import { type Delivery, type Feed, type LaneHost, type Step, webhookIdOf } from './feed.ts';
+import { chooseNext, nextRetryAt, type Progress, watermarkOf } from './progress.ts';
 import { entryIn } from './tail.ts';
 
-/** Follows the log: due retries first, then replays, then what is new. */
+/** Sends each entry of the log that is an event of the subscription's type. */
 export class LogFeed implements Feed {
   private page: Entry[] | undefined;
+  /** The first event after the cursor, kept while the page of an older one is loaded. */
+  private fresh: Entry | undefined;
 
-  constructor(private readonly host: LaneHost) {}
+  constructor(
+    private readonly host: LaneHost,
+    private readonly type: EventType,
+  ) {}
 
   next(subscription: Subscription, progress: Progress, now: number): Step {
-    const { schedule } = this.host.context;
-    let retryAt = Infinity;
-    if (progress.held.length > 0) {
-      for (const event of retriable(progress, schedule)) {
-        if (progress.outage || event.retryAt <= now) return this.again(event.seq, subscription, progress);
-        retryAt = Math.min(retryAt, event.retryAt);
-      }
-    }
-    if (progress.replaying[0] !== undefined) return this.again(progress.replaying[0], subscription, progress);
-    if (!mayOvertake(progress, schedule)) return retryAt;
-
-    while (progress.cursor < this.host.head) {
+    if (this.fresh?.seq !== progress.cursor + 1) this.fresh = undefined;
+    while (!this.fresh && progress.cursor < this.host.head) {
       const entry = this.entryAt(progress.cursor + 1);
       if (!entry) return this.load(progress.cursor + 1);
-      if (isEventFor(entry, subscription)) return this.letter(entry, subscription, progress);
-      progress.cursor = entry.seq;
+      if (this.type.matches(entry, subscription)) this.fresh = entry;
+      else progress.cursor = entry.seq;
     }
-    return this.host.closed && progress.held.length === 0 ? 'drained' : retryAt;
+
+    const seq = chooseNext(progress, this.fresh?.seq, this.host.context.schedule, now);
+    if (seq === undefined) {
+      const owesNothing = !this.fresh && progress.retries.length === 0 && progress.replaying.length === 0;
+      if (!owesNothing) return nextRetryAt(progress);
+      return this.host.closed ? 'drained' : Infinity;
+    }
+    const entry = seq === this.fresh?.seq ? this.fresh : this.entryAt(seq);
+    return entry ? this.deliveryOf(entry, subscription, progress, now) : this.load(seq);
   }
 
-  rest(): void {
-    this.page = undefined;
-  }
-
-  private again(seq: number, subscription: Subscription, progress: Progress): Step {
-    const entry = this.entryAt(seq);
-    return entry ? this.letter(entry, subscription, progress) : this.load(seq);
+  forget(): void {
+    this.page = this.fresh = undefined;
   }
 
   private entryAt(seq: number): Entry | undefined {
@@ -49,11 +48,12 @@ export class LogFeed implements Feed {
     this.page = await this.host.tail.pageWith(seq);
   }
 
-  private letter(entry: Entry, subscription: Subscription, progress: Progress): Letter {
+  private deliveryOf(entry: Entry, subscription: Subscription, progress: Progress, now: number): Delivery {
     // With the time, because a store that was put back gives a `seq` out again.
     const webhookId = webhookIdOf(this.host.context.vault, subscription, `${entry.seq}@${entry.at}`);
-    const cursor = toCursor(this.host.id, watermark(progress, entry.seq));
-    const json = eventJson(entry, this.host.id, subscription, subscription.equalIds ? webhookId : entry.id, cursor);
+    const watermark = watermarkOf(progress, entry.seq);
+    const cursor = toCursor(this.host.id, watermark, watermark === entry.seq ? entry.at : now);
+    const json = eventJson(entry, this.type, subscription, subscription.equalIds ? webhookId : entry.id, cursor);
     return { webhookId, json, seq: entry.seq, at: entry.at };
   }
 }

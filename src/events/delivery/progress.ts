@@ -1,212 +1,127 @@
-import { DAY_MS, iso, isoOrNull } from '../../base/time.ts';
-import type { Bell } from '../../meetings/listening/ringing.ts';
-import { asList } from '../../meetings/scripts.ts';
-import type { DeliveryStatus, FailureCategory, Order } from '../subscriptions/types.ts';
-import type { Outcome, RetrySchedule } from './outcome.ts';
+import type { EventType } from '../sources.ts';
+import type { FailureCategory, Subscription } from '../subscriptions/types.ts';
+import type { RetrySchedule } from './outcome.ts';
 
 export interface Retry {
   failures: number;
   retryAt: number;
 }
 
-/** An event that the endpoint refused and that is still owed. */
-export interface Held extends Retry {
+/** An event that has failed and is still owed. */
+export interface FailedEvent {
   seq: number;
-  /** Whether the endpoint has taken a later event. */
+  failures: number;
+  /** Absent while it waits for an older event that keeps failing too, so that a recovery is in order. */
+  retryAt?: number;
+  /** Whether the endpoint has accepted a later event. */
   overtaken?: boolean;
 }
 
-/** A lane's durable state. Every event at or before `cursor` is delivered, dropped, or in one of the three lists. */
+/** The endpoint is down. It is probed with the oldest event at `retryAt`, and gets nothing else. */
+export interface Outage extends Retry {
+  /** The event of the last probe. */
+  seq?: number;
+  throttled?: boolean;
+  /** Until then, one other event may follow a failed probe, in case the probe's own event is the trouble. */
+  followUpUntil?: number;
+}
+
+/** A lane's durable state. Every event at or before `cursor` is delivered, skipped, or in one of the three lists. */
 export interface Progress {
   cursor: number;
-  held: Held[];
-  dead: number[];
+  /** `watermarkOf` as it was last saved, for Lua. */
+  watermark: number;
+  retries: FailedEvent[];
+  deadLetters: number[];
   replaying: number[];
-  /** Set while the endpoint is down. Nothing is sent before its `retryAt`. */
-  outage?: Retry & { seq?: number; throttled?: boolean };
+  /** Rejected events that found the list of dead letters full. */
+  unlistedDeadLetters?: number;
+  outage?: Outage;
+  /** Set while new events are not sent, and every attempt at the old ones has failed. */
   suspendedAt?: number;
   failedSince?: number;
   lastError?: FailureCategory;
   lastDeliveryAt?: number;
-  /** The order that skipped events which the subscriber has not been told about. */
-  gap?: number;
-  farewell?: Retry;
-  bell?: Bell;
-  lastOrder: number;
+  /** The notices that are owed to the subscriber. A gap is named by the action that skipped its events. */
+  gap?: Retry & { action: number };
+  termination?: Retry & { done?: boolean };
+  /** How many events were undelivered when the subscription expired. */
+  missed?: number;
+  /** The durable state of an event type's own feed. */
+  feed?: unknown;
+  lastAction: number;
   attempts: string;
 }
 
-const MOST_HELD = 10;
-const MOST_DEAD_LETTERS = 1000;
-const PROBE_FOR_MS = DAY_MS;
+export const MOST_RETRIES = 10;
+
+export const ascending = (a: number, b: number): number => a - b;
 
 export function parseProgress(json: string): Progress {
-  return { held: [], dead: [], replaying: [], lastOrder: 0, attempts: '', ...JSON.parse(json) };
+  return { retries: [], deadLetters: [], replaying: [], lastAction: 0, attempts: '', ...JSON.parse(json) };
 }
 
-/** The cursor that is safe to give out once `sending` is taken: it passes nothing else that is still owed. */
-export function watermark({ cursor, held }: Progress, sending = 0): number {
-  const owed = held[0]?.seq === sending ? held[1] : held[0];
+/** The position that is safe to give out once `sending` is accepted: it passes nothing else that is still owed. */
+export function watermarkOf({ cursor, retries }: Progress, sending = 0): number {
+  const owed = retries[0]?.seq === sending ? retries[1] : retries[0];
   return owed ? owed.seq - 1 : Math.max(cursor, sending);
 }
 
-/** Before this time nothing is sent. A lane that has been probed for a day waits for a refresh or the manager. */
-export function quietUntil({ outage, suspendedAt }: Progress, now: number): number {
-  if (suspendedAt !== undefined && Math.max(now, outage?.retryAt ?? 0) - suspendedAt > PROBE_FOR_MS) return Infinity;
-  return outage?.retryAt ?? 0;
+/** Before this time nothing is sent. */
+export function quietUntil({ outage }: Progress, now: number): number {
+  return outage && (outage.followUpUntil ?? 0) <= now ? outage.retryAt : 0;
 }
 
-/** The held events that have a retry coming. An endpoint that is down, or takes none, is probed with the oldest only. */
-export function retriable({ held, outage, suspendedAt }: Progress, schedule: RetrySchedule): Held[] {
-  if (outage) return held.slice(0, 1);
-  return held.filter((event, index) => index === 0 || suspendedAt === undefined || !schedule.isUsedUp(event.failures));
+/** The oldest event never waits for another. */
+const dueAt = ({ retryAt }: FailedEvent, index: number): number => retryAt ?? (index === 0 ? 0 : Infinity);
+
+export function nextRetryAt({ outage, retries }: Progress): number {
+  return outage?.retryAt ?? Math.min(...retries.map(dueAt));
 }
 
-export function mayOvertake({ held, outage }: Progress, schedule: RetrySchedule): boolean {
-  if (held.length === 0) return true;
-  return !outage && held.length < MOST_HELD && !held.some(({ failures }) => schedule.holdsBack(failures));
+export function leastTried(events: FailedEvent[]): FailedEvent | undefined {
+  return events.toSorted((a, b) => a.failures - b.failures)[0];
 }
 
-/** Records an attempt. `seq` is absent for a ring or a notice, whose every failure counts as the endpoint being down. */
-export function settle(
+/** The `seq` to send now, if any. `fresh` is the first event after the cursor. */
+export function chooseNext(
   progress: Progress,
-  seq: number | undefined,
-  outcome: Outcome,
+  fresh: number | undefined,
   schedule: RetrySchedule,
   now: number,
-): void {
-  if (outcome.verdict === 'taken' || outcome.verdict === 'rejected') {
-    if (outcome.verdict === 'taken') progress.lastDeliveryAt = now;
-    if (seq !== undefined) release(progress, seq, schedule, now);
-    progress.outage = undefined;
-    progress.suspendedAt = undefined;
-    if (progress.held.length === 0) progress.failedSince = progress.lastError = undefined;
-    return;
-  }
-  progress.lastError = outcome.error;
-  progress.failedSince ??= now;
-  if (outcome.verdict === 'refused' && seq !== undefined) {
-    progress.outage = undefined;
-    hold(progress, seq, outcome, schedule, now);
-    return;
-  }
-  const failures = (progress.outage?.failures ?? 0) + 1;
-  progress.outage = {
-    failures,
-    retryAt: schedule.retryAt(failures, outcome, now),
-    seq,
-    throttled: outcome.retryAfterMs !== undefined,
-  };
-  if (schedule.isUsedUp(failures)) progress.suspendedAt ??= now;
-}
+): number | undefined {
+  const { retries, replaying, outage } = progress;
+  if (!outage && retries.length === 0) return replaying[0] ?? fresh;
 
-function release(progress: Progress, seq: number, schedule: RetrySchedule, now: number): void {
-  if (seq > progress.cursor) progress.cursor = seq;
-  else if (progress.replaying[0] === seq) progress.replaying.shift();
-  if (progress.held.length === 0) return;
-  const tookNone = progress.held.length > 1 && !progress.held.some(({ overtaken }) => overtaken);
-  progress.held = progress.held.filter((event) => event.seq !== seq);
-  for (const event of progress.held) {
-    // The endpoint may just have been mended, so nothing dies on the strength of failures from before.
-    if (tookNone || (schedule.isUsedUp(event.failures) && !event.overtaken))
-      event.retryAt = Math.min(event.retryAt, now);
-    if (event.seq < seq) event.overtaken = true;
+  const freshIfRoom = retries.length < MOST_RETRIES ? fresh : undefined;
+  if (!outage) {
+    const due = retries.find((event, index) => dueAt(event, index) <= now);
+    const heldBack = retries.some(({ failures }) => schedule.holdsBack(failures));
+    return due?.seq ?? replaying[0] ?? (heldBack ? undefined : freshIfRoom);
   }
-}
-
-function hold(progress: Progress, seq: number, outcome: Outcome, schedule: RetrySchedule, now: number): void {
-  if (progress.replaying[0] === seq) {
-    progress.replaying.shift();
-    bury(progress, seq);
-    return;
+  if ((outage.followUpUntil ?? 0) > now) {
+    // In order, and each with all of its attempts, so that only events that keep failing are ever overtaken.
+    const others = retries.slice(1);
+    const followUp =
+      others.find(({ failures }) => !schedule.isUsedUp(failures))?.seq ?? freshIfRoom ?? leastTried(others)?.seq;
+    if (followUp !== undefined) return followUp;
   }
-  let event = progress.held.find((held) => held.seq === seq);
-  if (!event) {
-    event = { seq, failures: 0, retryAt: 0 };
-    progress.held.push(event);
-    progress.cursor = seq;
-  }
-  event.failures++;
-  event.retryAt = schedule.retryAt(event.failures, outcome, now);
-  if (!schedule.isUsedUp(event.failures)) return;
-  if (event.overtaken && progress.dead.length + progress.replaying.length < MOST_DEAD_LETTERS) {
-    progress.held = progress.held.filter((held) => held !== event);
-    bury(progress, seq);
-  } else {
-    progress.suspendedAt ??= now;
-  }
-}
-
-const ascending = (a: number, b: number): number => a - b;
-
-function bury(progress: Progress, seq: number): void {
-  progress.dead = [...progress.dead, seq].sort(ascending);
-  if (progress.held.length === 0) progress.failedSince = undefined;
+  return outage.retryAt <= now ? (retries[0]?.seq ?? replaying[0] ?? fresh) : undefined;
 }
 
 /** The events that are being retried, oldest first. */
-export function failingSeqs({ held, outage }: Progress): number[] {
-  return [...new Set([...held.map(({ seq }) => seq), ...(outage?.seq === undefined ? [] : [outage.seq])])].sort(
-    ascending,
-  );
+export function failingSeqs({ retries, outage }: Progress): number[] {
+  const seqs = new Set(retries.map(({ seq }) => seq));
+  if (outage?.seq !== undefined) seqs.add(outage.seq);
+  return [...seqs].sort(ascending);
 }
 
-/** Carries out the orders that this progress has not seen, and says whether there were any. */
-export function obey(progress: Progress, orders: Order[], now: number): boolean {
-  const before = progress.lastOrder;
-  for (const { number, action, seqs } of asList(orders)) {
-    if (number <= progress.lastOrder) continue;
-    progress.lastOrder = number;
-    const named = new Set(asList(seqs));
-    if (action === 'refresh') refresh(progress, now);
-    else if (action === 'replay') replay(progress, named, now);
-    else skip(progress, named, number, now);
-  }
-  return progress.lastOrder !== before;
-}
-
-function resume(progress: Progress, now: number): void {
-  progress.suspendedAt = undefined;
-  if (progress.outage) progress.outage = { failures: 0, retryAt: now, seq: progress.outage.seq };
-  for (const event of progress.held) event.retryAt = now;
-}
-
-/** A refresh shows that the subscriber is alive, but does not overrule its endpoint's `Retry-After`. */
-function refresh(progress: Progress, now: number): void {
-  const { outage, suspendedAt } = progress;
-  if (outage?.throttled && outage.retryAt > now) progress.suspendedAt = undefined;
-  else if (suspendedAt !== undefined) resume(progress, now);
-  else if (outage) outage.retryAt = now;
-}
-
-function replay(progress: Progress, named: Set<number>, now: number): void {
-  progress.replaying = [...progress.replaying, ...progress.dead.filter((seq) => named.has(seq))].sort(ascending);
-  progress.dead = progress.dead.filter((seq) => !named.has(seq));
-  resume(progress, now);
-}
-
-function skip(progress: Progress, named: Set<number>, order: number, now: number): void {
-  const wasFailing = failingSeqs(progress).some((seq) => named.has(seq));
-  const stuck = progress.outage?.seq;
-  if (stuck !== undefined && named.has(stuck)) {
-    progress.cursor = Math.max(progress.cursor, stuck);
-    progress.outage = undefined;
-  }
-  progress.held = progress.held.filter(({ seq }) => !named.has(seq));
-  progress.dead = progress.dead.filter((seq) => !named.has(seq));
-  progress.replaying = progress.replaying.filter((seq) => !named.has(seq));
-  if (!wasFailing) return;
-  progress.gap = order;
-  resume(progress, now);
-}
-
-export function deliveryStatus(progress: Progress, now: number): DeliveryStatus {
-  const { suspendedAt, lastDeliveryAt, lastError, failedSince, outage } = progress;
-  return {
-    active: suspendedAt === undefined,
-    lastDeliveryAt: isoOrNull(lastDeliveryAt),
-    lastError: lastError ?? null,
-    ...(failedSince !== undefined && { failedSince: iso(failedSince) }),
-    ...(outage?.throttled && outage.retryAt > now && { throttled: true, retryAfterMs: outage.retryAt - now }),
-  };
+/** Every event that is owed and is no dead letter. */
+export async function countUndelivered(
+  type: EventType,
+  subscription: Subscription,
+  progress: Progress,
+): Promise<number> {
+  const ahead = await type.backlog(subscription, subscription.owner, progress.cursor);
+  return ahead + progress.retries.length + progress.replaying.length;
 }

@@ -1,9 +1,11 @@
+import { now } from '../../base/clock.ts';
 import { randomId } from '../../base/ids.ts';
-import { asList, type Reply, type Scripts } from '../../meetings/scripts.ts';
+import { asList, type Reply } from '../../redis/commands.ts';
 import { logUnforeseen } from '../../redis/failures.ts';
 import { keys } from '../../redis/keys.ts';
+import { type LeaseResult, lease, type Report, save } from './commands.ts';
 import type { DeliveryContext } from './feed.ts';
-import { HeldMeeting, type Lease, type Report, type Standing } from './leased-stream.ts';
+import { type Lease, LeasedStream } from './leased-stream.ts';
 
 export const RENEW_EVERY_MS = 2000;
 const LEASE_MS = 8000;
@@ -11,20 +13,18 @@ const LEASE_MS = 8000;
 const SAFETY_MS = 1000;
 const SAVE_AFTER_MS = 500;
 const URGENT_SAVE_AFTER_MS = 10;
-const MEETINGS_PER_SAVE = 100;
-
-type SaveResult = Record<string, { lost?: boolean; behind?: boolean; owed?: boolean; kept?: string[] }>;
+const STREAMS_PER_SAVE = 100;
 
 /**
- * This process's leases on the meetings of one shard. They all hang on one expiring key, so keeping ten thousand
+ * This process's leases on the streams of one shard. They all hang on one expiring key, so keeping ten thousand
  * costs what keeping one does.
  */
 export class ShardLease implements Lease {
-  readonly meetings = new Map<string, HeldMeeting>();
+  readonly streams = new Map<string, LeasedStream>();
   private holder = randomId(12);
   /** On the monotonic clock, which goes on through a freeze. 0 until the store has the holder's key. */
   private validUntil = 0;
-  private unsaved = new Set<HeldMeeting>();
+  private unsaved = new Set<LeasedStream>();
   private saveTimer: NodeJS.Timeout | undefined;
   private saveAt = Infinity;
   private stopping = false;
@@ -32,26 +32,25 @@ export class ShardLease implements Lease {
   constructor(
     private readonly shard: number,
     private readonly context: DeliveryContext,
-    private readonly scripts: Scripts,
   ) {}
 
   isValid(): boolean {
     return !this.stopping && performance.now() < this.validUntil;
   }
 
-  async wake(meetingId: string): Promise<void> {
-    if (this.stopping) return this.context.jobs.handOff(meetingId);
-    const meeting = this.meetings.get(meetingId);
-    if (meeting?.maySend()) meeting.wakeLanes();
-    else await this.sync(meetingId);
+  async wake(streamId: string): Promise<void> {
+    if (this.stopping) return this.context.jobs.handOff(streamId);
+    const stream = this.streams.get(streamId);
+    if (stream?.maySend()) stream.wakeLanes();
+    else await this.sync(streamId);
   }
 
-  async read({ id, epoch, head, headId, revision }: HeldMeeting): Promise<Reply<Standing>> {
+  async read({ id, epoch, head, headId, revision }: LeasedStream): Promise<Reply<LeaseResult>> {
     const { holder } = this;
     const startedAt = performance.now();
     const leaseMs = this.validUntil === 0 ? LEASE_MS : undefined;
-    const args = { holder, epoch, head, headId, revision, leaseMs };
-    const reply = await this.scripts.onMeeting<Standing>('lease', id, args);
+    const seen = { epoch, head, headId, revision };
+    const reply = await lease(this.context.runner, { stream: id, holder, seen, leaseMs });
     if (holder !== this.holder) return reply;
     if (leaseMs) this.extend(startedAt);
     if ('lapsed' in reply.result) {
@@ -61,24 +60,24 @@ export class ShardLease implements Lease {
     return reply;
   }
 
-  changed(meeting: HeldMeeting, urgent: boolean): void {
-    this.unsaved.add(meeting);
+  changed(stream: LeasedStream, urgent: boolean): void {
+    this.unsaved.add(stream);
     if (this.saveTimer && !urgent) return;
     const delayMs = urgent ? URGENT_SAVE_AFTER_MS : SAVE_AFTER_MS;
-    if (Date.now() + delayMs >= this.saveAt || this.stopping) return;
+    if (now() + delayMs >= this.saveAt || this.stopping) return;
     clearTimeout(this.saveTimer);
-    this.saveAt = Date.now() + delayMs;
+    this.saveAt = now() + delayMs;
     this.saveTimer = setTimeout(() => this.saveChanges(), delayMs);
   }
 
-  drop(meeting: HeldMeeting): void {
-    meeting.stop();
-    this.unsaved.delete(meeting);
-    if (this.meetings.get(meeting.id) === meeting) this.meetings.delete(meeting.id);
+  drop(stream: LeasedStream): void {
+    stream.stop();
+    this.unsaved.delete(stream);
+    if (this.streams.get(stream.id) === stream) this.streams.delete(stream.id);
   }
 
   async renew(): Promise<void> {
-    if (this.meetings.size === 0) return this.releaseAll();
+    if (this.streams.size === 0) return this.releaseAll();
     if (this.validUntil === 0) return;
     const { holder, key } = this;
     const startedAt = performance.now();
@@ -87,13 +86,13 @@ export class ShardLease implements Lease {
     if (overdue === null) return this.releaseAll();
     this.extend(startedAt);
     if (!overdue || this.stopping) return;
-    for (const meetingId of new Set(overdue.trim().split(' '))) void this.sync(meetingId);
+    for (const streamId of new Set(overdue.trim().split(' '))) void this.sync(streamId);
     await this.context.redis.set(key, '', 'KEEPTTL', 'XX');
   }
 
   /** Saves their cursors and gives their leases back. */
-  release(meetings: HeldMeeting[]): Promise<void> {
-    return this.save(meetings, true);
+  release(streams: LeasedStream[]): Promise<void> {
+    return this.save(streams, true);
   }
 
   /** No new request starts after this; those in flight go on. */
@@ -105,7 +104,7 @@ export class ShardLease implements Lease {
   async releaseAll(): Promise<void> {
     const { key } = this;
     const used = this.validUntil > 0;
-    const releasing = this.release([...this.meetings.values()]);
+    const releasing = this.release([...this.streams.values()]);
     this.holder = randomId(12);
     this.validUntil = 0;
     await releasing;
@@ -113,64 +112,64 @@ export class ShardLease implements Lease {
     if (used) await this.context.redis.del(key).catch(() => {});
   }
 
-  /** Its value lists the meetings that the sweep has found overdue. */
+  /** Its value lists the streams that the sweep has found overdue. */
   private get key(): string {
     return keys.inShard(this.shard, 'holder', this.holder);
   }
 
-  private sync(meetingId: string): Promise<void> {
-    const meeting = this.meetings.get(meetingId) ?? new HeldMeeting(meetingId, this.context, this);
-    this.meetings.set(meetingId, meeting);
-    return meeting.sync();
+  private sync(streamId: string): Promise<void> {
+    const stream = this.streams.get(streamId) ?? new LeasedStream(streamId, this.context, this);
+    this.streams.set(streamId, stream);
+    return stream.sync();
   }
 
   private extend(startedAt: number): void {
     const hadLapsed = this.validUntil > 0 && performance.now() >= this.validUntil;
     this.validUntil = Math.max(this.validUntil, startedAt + LEASE_MS - SAFETY_MS);
-    if (hadLapsed) for (const meeting of this.meetings.values()) void meeting.sync();
+    if (hadLapsed) for (const stream of this.streams.values()) void stream.sync();
   }
 
   private saveChanges(): void {
     this.saveTimer = undefined;
     this.saveAt = Infinity;
-    const meetings = [...this.unsaved];
+    const streams = [...this.unsaved];
     this.unsaved = new Set();
-    const now = Date.now();
-    for (const meeting of meetings) {
-      meeting.lastActiveAt = now;
-      if (meeting.outdated) void meeting.sync();
+    const time = now();
+    for (const stream of streams) {
+      stream.lastActiveAt = time;
+      if (stream.outdated) void stream.sync();
     }
-    void this.save(meetings, false);
+    void this.save(streams, false);
   }
 
-  private async save(meetings: HeldMeeting[], release: boolean): Promise<void> {
+  private async save(streams: LeasedStream[], release: boolean): Promise<void> {
     const batches: Promise<void>[] = [];
-    for (let from = 0; from < meetings.length; from += MEETINGS_PER_SAVE) {
-      batches.push(this.saveBatch(meetings.slice(from, from + MEETINGS_PER_SAVE), release));
+    for (let from = 0; from < streams.length; from += STREAMS_PER_SAVE) {
+      batches.push(this.saveBatch(streams.slice(from, from + STREAMS_PER_SAVE), release));
     }
     await Promise.all(batches);
   }
 
-  private async saveBatch(batch: HeldMeeting[], release: boolean): Promise<void> {
+  private async saveBatch(batch: LeasedStream[], release: boolean): Promise<void> {
     const raw: string[] = [];
-    const meetings = batch.filter(({ epoch }) => epoch !== undefined);
-    const reports = meetings.map((meeting) => meeting.report(raw));
-    if (release) for (const meeting of batch) this.drop(meeting);
-    if (meetings.length === 0) return;
+    const streams = batch.filter(({ epoch }) => epoch !== undefined);
+    const reports = streams.map((stream) => stream.report(raw));
+    if (release) for (const stream of batch) this.drop(stream);
+    if (streams.length === 0) return;
     try {
-      const args = { holder: this.holder, reports, release };
-      const { result } = await this.scripts.onKey<SaveResult>('save', keys.shard(this.shard), args, raw);
-      meetings.forEach((meeting, index) => {
-        const { lost, behind, owed, kept } = result[meeting.id] ?? {};
-        meeting.saved(reports[index] as Report, asList(kept));
-        if (owed) this.context.jobs.handOff(meeting.id);
-        else if (lost) this.drop(meeting);
-        else if (behind) void meeting.sync();
+      const args = { shard: this.shard, holder: this.holder, reports, release };
+      const { result } = await save(this.context.runner, args, raw);
+      streams.forEach((stream, index) => {
+        const { lost, behind, needsWorker, kept } = result[stream.id] ?? {};
+        stream.saved(reports[index] as Report, asList(kept));
+        if (needsWorker) this.context.jobs.handOff(stream.id);
+        else if (lost) this.drop(stream);
+        else if (behind) void stream.sync();
       });
     } catch (error) {
       logUnforeseen(this.context.log, error, 'saving cursors failed');
       // A lease that was not given back comes to us again through the sweep, once something is owed.
-      if (!release) for (const meeting of meetings) meeting.saveFailed();
+      if (!release) for (const stream of streams) stream.saveFailed();
     }
   }
 }

@@ -1,6 +1,6 @@
-import type { Entry } from '../../meetings/messages/entries.ts';
-import type { MeetingLog } from '../../meetings/messages/log.ts';
-import { Refused } from '../../meetings/refusals.ts';
+import type { Entry } from '../log/entries.ts';
+import type { Logs } from '../log/logs.ts';
+import { Refused } from '../refusals.ts';
 
 const RECENT_CHARS = 1024 * 1024;
 const SHARED_PAGES = 8;
@@ -12,14 +12,14 @@ export function entryIn(entries: Entry[] | undefined, seq: number): Entry | unde
 
 /** The part of a log that its lanes are working through, shared so that each entry is read and parsed once. */
 export class Tail {
-  /** What wake-ups carried, so a lane that keeps up never reads Redis. */
+  /** What hints carried, so a lane that keeps up never reads Redis. */
   private recent: Entry[] = [];
   private recentChars = 0;
   private pages: { after: number; reading: Promise<Entry[]>; entries?: Entry[] }[] = [];
 
   constructor(
-    private readonly log: MeetingLog,
-    private readonly meetingId: string,
+    private readonly logs: Logs,
+    private readonly streamId: string,
   ) {}
 
   add(entry: Entry): void {
@@ -43,7 +43,7 @@ export class Tail {
     if (shared) return shared.reading;
     const page: Tail['pages'][number] = {
       after: seq - 1,
-      reading: this.log.read(this.meetingId, seq - 1).then(({ entries }) => {
+      reading: this.logs.read(this.streamId, seq - 1).then(({ entries }) => {
         if (entries.length === 0) throw new Refused('beyond_log');
         page.entries = entries;
         return entries;

@@ -1,59 +1,61 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { continueFrom, now } from '../../base/clock.ts';
 import { MINUTE_MS } from '../../base/time.ts';
-import type { Scripts } from '../../meetings/scripts.ts';
 import { ATTEMPT_TIMEOUT_MS } from '../../outbound/sockets.ts';
 import { logUnforeseen } from '../../redis/failures.ts';
-import { keys, SHARDS, shardOf } from '../../redis/keys.ts';
-import { Balance } from './balance.ts';
+import { SHARDS, shardOf } from '../../redis/keys.ts';
+import { Balance, loadReports } from './balance.ts';
+import { sweep } from './commands.ts';
 import type { DeliveryContext } from './feed.ts';
-import { SWEEP_EVERY_MS } from './jobs.ts';
-import type { HeldMeeting } from './leased-stream.ts';
+import type { LeasedStream } from './leased-stream.ts';
 import { RENEW_EVERY_MS, ShardLease } from './shard-lease.ts';
 
 const KEEP_IDLE_MS = 30 * MINUTE_MS;
-/** A larger heap makes every delivery pay for collecting it. A meeting that was let go costs one job to take again. */
+/** A larger heap makes every delivery pay for collecting it. A stream that was let go costs one command to lease again. */
 const MOST_IDLE_LANES = 40_000;
-/** Past this many waiting jobs the workers are busy enough, and a sweep would only repeat them. */
-const MOST_WAITING_JOBS = 2000;
 const MOST_MOVED_AT_ONCE = 200;
-const SWEEP_OVERDUE_MS = 3 * SWEEP_EVERY_MS;
+const RESTART_CONSUMER_AFTER_MS = 12_000;
+const STALLED_AFTER_MS = 15_000;
 
-/** A worker: holds meetings, sweeps, and restarts its BullMQ worker when sweeps stop coming. */
-export class Deliverer {
+/** The part of a process that delivers: it leases streams, sweeps for overdue ones, and consumes the queue. */
+export class DeliveryWorker {
   private readonly leases: ShardLease[];
   private readonly balance: Balance;
-  private stopping = false;
+  /** Other interrupted work that each sweep finishes. */
+  private readonly chores: (() => Promise<void>)[] = [];
+  private running = false;
   private timer: NodeJS.Timeout | undefined;
-  private restartedAt = 0;
+  private sweeping = false;
+  private sweptAt = performance.now();
+  private consumerStartedAt = 0;
 
-  constructor(
-    private readonly context: DeliveryContext,
-    private readonly scripts: Scripts,
-    /** Other interrupted work that a sweep should finish. */
-    private readonly alsoSweep: () => Promise<void>,
-  ) {
-    this.leases = SHARDS.map((shard) => new ShardLease(shard, context, scripts));
+  constructor(private readonly context: DeliveryContext) {
+    this.leases = SHARDS.map((shard) => new ShardLease(shard, context));
     this.balance = new Balance(context.redis);
   }
 
+  withEachSweep(chore: () => Promise<void>): void {
+    this.chores.push(chore);
+  }
+
   async start(): Promise<void> {
+    // The stored times lie ahead if the machine's clock was stepped back while no worker ran.
+    for (const [, { at }] of await loadReports(this.context.redis)) continueFrom(at);
+    this.running = true;
     this.timer = setInterval(() => this.upkeep(), RENEW_EVERY_MS);
-    // A full Redis must not keep Earshot from starting: deleting meetings is how room is made.
-    await this.work()
-      .then(() => this.sweep())
-      .catch((error) => logUnforeseen(this.context.log, error, 'starting the queue worker failed'));
+    this.upkeep();
   }
 
   /** Lets requests in flight finish, so that the next holder repeats none of them. */
   async stop(): Promise<void> {
-    this.stopping = true;
-    const stoppingJobs = this.context.jobs.stopWorking();
+    this.running = false;
+    const stoppingJobs = this.context.jobs.stopConsuming();
     for (const lease of this.leases) lease.stopSending();
-    const deadline = Date.now() + ATTEMPT_TIMEOUT_MS + 200;
+    const deadline = performance.now() + ATTEMPT_TIMEOUT_MS + 200;
     const drain = async (lease: ShardLease): Promise<void> => {
-      while (lease.meetings.size > 0 && Date.now() < deadline) {
-        await lease.release([...lease.meetings.values()].filter((meeting) => !meeting.busy));
-        if (lease.meetings.size > 0) await sleep(20);
+      while (lease.streams.size > 0 && performance.now() < deadline) {
+        await lease.release([...lease.streams.values()].filter((stream) => !stream.busy));
+        if (lease.streams.size > 0) await sleep(20);
       }
       await lease.releaseAll();
     };
@@ -61,101 +63,118 @@ export class Deliverer {
     clearInterval(this.timer);
   }
 
+  /** Finds a worker for a stream. Taking it here saves a job, so this one does unless it has more than its share. */
+  handOff(streamId: string): void {
+    if (this.running && this.balance.hasRoom(this.leasedCount)) void this.wake(streamId);
+    else this.context.jobs.handOff(streamId);
+  }
+
+  findProblem(): string | undefined {
+    if (performance.now() - this.sweptAt > STALLED_AFTER_MS) return 'this worker has not swept lately';
+    return this.context.jobs.silentMs > STALLED_AFTER_MS ? 'this worker gets no jobs from its queue' : undefined;
+  }
+
   updateGauges(): void {
     const { metrics } = this.context;
-    const now = Date.now();
-    const counts = { webhook: 0, doorbell: 0 };
-    let oldest = now;
-    for (const meeting of this.held()) {
-      for (const lane of meeting.lanes.values()) {
-        counts[lane.progress.bell ? 'doorbell' : 'webhook']++;
-        oldest = Math.min(oldest, lane.owedSince ?? lane.progress.failedSince ?? now);
+    const time = now();
+    const counts: Record<string, number> = Object.fromEntries(this.context.sources.kinds().map((kind) => [kind, 0]));
+    let oldest = time;
+    for (const stream of this.leased()) {
+      for (const { subscription, owedSince, progress } of stream.lanes.values()) {
+        counts[subscription.kind] = (counts[subscription.kind] ?? 0) + 1;
+        oldest = Math.min(oldest, owedSince ?? progress.failedSince ?? time);
       }
     }
-    metrics.meetingsHeld.set(this.heldCount);
-    metrics.backlogAge.set((now - oldest) / 1000);
+    metrics.streamsLeased.set(this.leasedCount);
+    metrics.backlogAge.set((time - oldest) / 1000);
     for (const [kind, count] of Object.entries(counts)) metrics.listeners.set({ kind }, count);
   }
 
-  private get heldCount(): number {
-    return this.leases.reduce((sum, lease) => sum + lease.meetings.size, 0);
+  private get leasedCount(): number {
+    return this.leases.reduce((sum, lease) => sum + lease.streams.size, 0);
   }
 
-  private *held(): Generator<HeldMeeting> {
-    for (const lease of this.leases) yield* lease.meetings.values();
+  private *leased(): Generator<LeasedStream> {
+    for (const lease of this.leases) yield* lease.streams.values();
   }
 
-  private work(): Promise<void> {
-    this.restartedAt = Date.now();
-    return this.context.jobs.work({
-      wake: (meetingId) => (this.leases[shardOf(meetingId)] as ShardLease).wake(meetingId),
-      sweep: () => this.sweep(),
-    });
-  }
-
-  private async sweep(): Promise<void> {
-    const { jobs, redis } = this.context;
-    await redis.set(keys.lastSweep, Date.now());
-    if ((await jobs.waitingCount()) > MOST_WAITING_JOBS) return;
-    const sweepShard = async (shard: number): Promise<void> => {
-      const args = { nextSweepMs: SWEEP_EVERY_MS };
-      const { result } = await this.scripts.onKey<Record<string, number>>('sweep', keys.shard(shard), args);
-      await jobs.handOffAll(Object.entries(result));
-    };
-    await Promise.all([...SHARDS.map(sweepShard), this.alsoSweep()]);
+  private wake(streamId: string): Promise<void> {
+    return (this.leases[shardOf(streamId)] as ShardLease).wake(streamId);
   }
 
   private upkeep(): void {
     const tasks = [
       ...this.leases.map((lease) => lease.renew()),
       ...this.leases.map((lease) => this.releaseIdle(lease)),
-      this.watchSweeps(),
-      this.shareOut(),
     ];
+    if (this.running) {
+      this.keepConsuming();
+      tasks.push(this.sweep(), this.shareOut());
+    }
     for (const task of tasks) task.catch((error) => logUnforeseen(this.context.log, error, 'upkeep failed'));
   }
 
+  /** The due sets say what is owed, so this finds whatever a lost hint, job or worker has left undone. */
+  private async sweep(): Promise<void> {
+    if (this.sweeping) return;
+    this.sweeping = true;
+    const sweepShard = async (shard: number): Promise<void> => {
+      const { result } = await sweep(this.context.runner, { shard, nextSweepMs: RENEW_EVERY_MS });
+      for (const [streamId, leaseLeftMs] of Object.entries(result)) {
+        // Never through the queue alone: the sweep has to work when BullMQ does not.
+        if (leaseLeftMs === 0) void this.wake(streamId);
+        else this.context.jobs.handOff(streamId, leaseLeftMs);
+      }
+    };
+    try {
+      await Promise.all(SHARDS.map(sweepShard));
+      this.sweptAt = performance.now();
+    } finally {
+      this.sweeping = false;
+    }
+    await Promise.all(this.chores.map((chore) => chore()));
+  }
+
+  /** A BullMQ consumer can stay deaf after an outage. */
+  private keepConsuming(): void {
+    const { jobs, log } = this.context;
+    const silentMs = Math.min(jobs.silentMs, performance.now() - this.consumerStartedAt);
+    if (jobs.isConsuming && silentMs < RESTART_CONSUMER_AFTER_MS) return;
+    if (jobs.isConsuming) log.warn('the queue has not answered lately; restarting its consumer');
+    this.consumerStartedAt = performance.now();
+    jobs.consume((streamId) => this.wake(streamId));
+  }
+
   private releaseIdle(lease: ShardLease): Promise<void> {
-    const idleBefore = Date.now() - KEEP_IDLE_MS;
-    const releasing: HeldMeeting[] = [];
-    const staying: HeldMeeting[] = [];
+    const idleBefore = now() - KEEP_IDLE_MS;
+    const releasing: LeasedStream[] = [];
+    const staying: LeasedStream[] = [];
     let surplus = -MOST_IDLE_LANES / SHARDS.length;
-    for (const meeting of lease.meetings.values()) {
-      if (meeting.lastActiveAt < idleBefore && !meeting.busy) {
-        releasing.push(meeting);
+    for (const stream of lease.streams.values()) {
+      if (stream.lastActiveAt < idleBefore && !stream.busy) {
+        releasing.push(stream);
       } else {
-        staying.push(meeting);
-        surplus += meeting.lanes.size;
+        staying.push(stream);
+        surplus += stream.lanes.size;
       }
     }
     if (surplus > 0) staying.sort((a, b) => b.lastActiveAt - a.lastActiveAt);
-    for (let meeting = staying.pop(); meeting && surplus > 0; meeting = staying.pop()) {
-      if (meeting.busy) continue;
-      releasing.push(meeting);
-      surplus -= meeting.lanes.size;
+    for (let stream = staying.pop(); stream && surplus > 0; stream = staying.pop()) {
+      if (stream.busy) continue;
+      releasing.push(stream);
+      surplus -= stream.lanes.size;
     }
     return lease.release(releasing);
   }
 
-  /** Gives up the liveliest meetings that have no request in flight. Each one's next event is a job for any worker. */
+  /** Gives up the liveliest streams that have no request in flight. Each one's next event is a job for any worker. */
   private async shareOut(): Promise<void> {
-    if (this.stopping) return;
-    const surplus = await this.balance.surplus(this.heldCount);
+    const surplus = await this.balance.surplus(this.leasedCount);
     if (surplus === 0) return;
-    const leaving = [...this.held()]
-      .filter((meeting) => !meeting.busy)
+    const leaving = [...this.leased()]
+      .filter((stream) => !stream.busy)
       .sort((a, b) => b.lastActiveAt - a.lastActiveAt)
       .slice(0, Math.min(surplus, MOST_MOVED_AT_ONCE));
-    await Promise.all(this.leases.map((lease) => lease.release(leaving.filter(({ id }) => lease.meetings.has(id)))));
-  }
-
-  /** The schedule can be wiped or cut short by a crash, and a BullMQ worker can stay deaf after an outage. */
-  private async watchSweeps(): Promise<void> {
-    const { redis, jobs, log } = this.context;
-    const lastAt = Math.max(Number(await redis.get(keys.lastSweep)), this.restartedAt);
-    const overdue = Date.now() - lastAt >= SWEEP_OVERDUE_MS;
-    if ((jobs.isWorking && !overdue) || this.stopping) return;
-    if (overdue) log.warn('no sweep has run lately; restarting the queue worker');
-    await this.work();
+    await Promise.all(this.leases.map((lease) => lease.release(leaving.filter(({ id }) => lease.streams.has(id)))));
   }
 }

@@ -15,8 +15,8 @@ import type { FailureCategory } from './types.ts';
 
 interface Applicant {
   principal: string;
-  /** Whose failures are counted: the user, or for a guest the meeting. */
-  answerable: string;
+  /** Whose failures are counted: the user, or for a guest the stream. */
+  account: string;
   subscriptionId: string;
   secret: string;
 }
@@ -37,7 +37,7 @@ const ADVICE: Record<FailureCategory, string> = {
 /** Makes a callback show that it wants events, once for each principal and URL. */
 export class Challenger {
   private readonly failures: FailureQuota;
-  private readonly perAnswerable = new Slots(CONCURRENT_CHALLENGES);
+  private readonly perAccount = new Slots(CONCURRENT_CHALLENGES);
   private readonly perCallback = new Slots(1);
 
   constructor(
@@ -56,8 +56,8 @@ export class Challenger {
     const key = keys.verifiedCallback(sha256(`${applicant.principal} ${target.href}`));
     await this.perCallback.during(key, async () => {
       if (await this.redis.exists(key)) return;
-      await this.perAnswerable.during(applicant.answerable, () =>
-        this.failures.attempt(applicant.answerable, () => this.challenge(target, applicant)),
+      await this.perAccount.during(applicant.account, () =>
+        this.failures.attempt(applicant.account, () => this.challenge(target, applicant)),
       );
       await this.redis.set(key, 1, 'PX', REMEMBER_MS);
     });

@@ -1,148 +1,137 @@
-import { meetingOf, randomId, SEAT_ID } from '../../base/ids.ts';
-import type { MeetingContext } from '../../meetings/context.ts';
-import { type EndReason, type Interest, isEventFor, positionOf } from '../../meetings/listening/event-types.ts';
-import { concernsSeat, type Entry, type Hint } from '../../meetings/messages/entries.ts';
-import { parseEntries } from '../../meetings/messages/log.ts';
-import { ignoring, Refused } from '../../meetings/refusals.ts';
-import type { Reply } from '../../meetings/scripts.ts';
-import type { Agent } from '../../meetings/types.ts';
-import type { Snapshot } from '../../meetings/waiting/views.ts';
-import type { Release, Watch } from '../log/wakeups.ts';
-
-export interface Replay {
-  cursor?: string | null;
-  maxAgeMs?: number | null;
-}
-
-interface Start {
-  /** `undefined` means from now. */
-  position: number | undefined;
-  truncated: boolean;
-}
+import { now } from '../../base/clock.ts';
+import { randomId } from '../../base/ids.ts';
+import type { Metrics } from '../../base/metrics.ts';
+import type { CommandRunner, Reply } from '../../redis/commands.ts';
+import { type Entry, endsFollowing, type Hint, isEntry, parseEntries } from '../log/entries.ts';
+import type { Release, Wakeups, Watch } from '../log/wakeups.ts';
+import { ignoring } from '../refusals.ts';
+import type { Interest, Sources } from '../sources.ts';
+import { type Cursor, eventJson, toCursor } from '../wire.ts';
+import { endPush, type Page, poll, readPush, type Start } from './commands.ts';
+import { explainedBy, type Replay, startOf } from './requests.ts';
 
 interface Batch {
   entries: Entry[];
-  position: number;
+  /** The place after them. */
+  end: Cursor;
   hasMore: boolean;
 }
 
-/** Where a stream's events go. Each call resolves when the reader can take more. */
-export interface StreamSink {
-  open(position: number, truncated: boolean): Promise<void>;
-  events(entries: Entry[]): Promise<void>;
-  heartbeat(position: number): Promise<void>;
+interface Polled {
+  /** Each as JSON. */
+  events: string[];
+  cursor: string;
+  truncated: boolean;
+  hasMore: boolean;
+}
+
+/** Where pushed events go. Each call resolves when the reader can take more. */
+export interface PushSink {
+  /** Called first, and again after a gap. */
+  active(cursor: string, truncated: boolean): Promise<void>;
+  /** Each as JSON. */
+  events(events: string[]): Promise<void>;
+  heartbeat(cursor: string): Promise<void>;
+}
+
+export interface Push {
+  interest: Interest;
+  replay: Replay;
+  heartbeatMs: number;
+  sink: PushSink;
+  release: Release;
 }
 
 export const LONGEST_HEARTBEAT_MS = 30_000;
-/** A stream's place on its seat lapses by itself if its process dies. */
-const STREAM_LAPSE_MS = 2.5 * LONGEST_HEARTBEAT_MS;
-const STREAM_RENEW_MS = 1.6 * LONGEST_HEARTBEAT_MS;
+/** A push's place among its follower's listeners lapses by itself if its process dies. */
+const PUSH_PLACE = { lapseMs: 2.5 * LONGEST_HEARTBEAT_MS, renewAfterMs: 0.9 * LONGEST_HEARTBEAT_MS };
 
-/** Events that the listener fetches: polls and streams. */
+/** The two ways in which a listener fetches events itself: polls and pushes. */
 export class Following {
-  constructor(private readonly context: MeetingContext) {}
+  constructor(
+    private readonly runner: CommandRunner,
+    private readonly sources: Sources,
+    private readonly wakeups: Wakeups,
+    private readonly metrics: Metrics,
+  ) {}
 
-  async start(seat: string, { cursor, maxAgeMs }: Replay): Promise<Start> {
-    if (!SEAT_ID.test(seat)) throw new Refused('no_seat');
-    const given = positionOf(cursor, meetingOf(seat));
-    if (given === undefined || typeof maxAgeMs !== 'number') return { position: given, truncated: false };
-    const position = await this.context.meetingLog.seek(meetingOf(seat), given, Date.now() - maxAgeMs);
-    return { position, truncated: position > given };
-  }
-
-  async poll(agent: Agent, interest: Interest, position: number | undefined, maxEvents: number): Promise<Batch> {
-    const reply = await this.look(agent, interest, position, { listen: 'poll' });
-    assertSeated(reply.result);
-    const batch = toBatch(reply, interest, maxEvents);
-    if (batch.entries.length === 0 && isDrained(reply.result, batch)) throw new Refused('closed');
-    return batch;
-  }
-
-  /** Resolves with the reason when the seat can hear no more, and with nothing on release. */
-  stream(
-    agent: Agent,
-    interest: Interest,
-    start: Start,
-    heartbeatMs: number,
-    sink: StreamSink,
-    release: Release,
-  ): Promise<EndReason | undefined> {
-    const { seat } = interest;
-    const id = randomId(12);
-    const look = (position: number | undefined): Promise<Reply<Snapshot>> => {
-      const now = Date.now();
-      return this.look(agent, interest, position, {
-        stream: { id, lapsesAt: now + STREAM_LAPSE_MS, renewBefore: now + STREAM_RENEW_MS },
-      });
-    };
-    const matters = (hint: Hint): boolean =>
-      concernsSeat(hint, seat) ||
-      ((hint.type === 'message' || hint.type === 'participant') && isEventFor(hint, interest));
-
-    const follow = async (watch: Watch): Promise<EndReason | undefined> => {
-      let reply: Reply<Snapshot> | undefined = await look(start.position);
-      assertSeated(reply.result);
-      try {
-        await sink.open(reply.result.from, start.truncated);
-        let heartbeatAt = Date.now() + heartbeatMs;
-        while (reply?.result.seatStatus === 'seated') {
-          const batch = toBatch(reply, interest, Infinity);
-          if (batch.entries.length > 0 || Date.now() >= heartbeatAt) {
-            await (batch.entries.length > 0 ? sink.events(batch.entries) : sink.heartbeat(batch.position));
-            heartbeatAt = Date.now() + heartbeatMs;
-          }
-          if (isDrained(reply.result, batch)) return 'closed';
-          if (!batch.hasMore) await watch.next(heartbeatAt);
-          if (release.released) return undefined;
-          // While Redis is slow or away, silence would have the client give up a stream that can still resume.
-          const beating = setInterval(() => sink.heartbeat(batch.position), heartbeatMs);
-          reply = await watch
-            .patiently(Date.now() + LONGEST_HEARTBEAT_MS, () => look(batch.position))
-            .catch(ignoring('no_seat'))
-            .finally(() => clearInterval(beating));
-        }
-        if (reply) return reply.result.endedBy;
-        return await this.context.meetingLog.read(meetingOf(seat), 0).then(
-          (): EndReason => 'moved',
-          () => 'deleted',
-        );
-      } finally {
-        await this.context.scripts.asOwner('end-stream', agent, seat, { stream: id }).catch(() => {});
-      }
-    };
-    return this.context.metrics.whileListening(
-      'stream',
-      this.context.wakeups.watching(meetingOf(seat), matters, release, follow),
+  async poll(owner: string, interest: Interest, replay: Replay, maxEvents: number): Promise<Polled> {
+    const { stream, follower } = interest;
+    const reply = await poll(this.runner, { stream, follower, owner, ...startOf(interest, replay) }).catch(
+      explainedBy(this.sources, interest, owner),
     );
+    const { entries, end, hasMore } = this.toBatch(reply, interest, maxEvents);
+    const { closed, truncated } = reply.result;
+    if (closed && entries.length === 0 && !hasMore && !truncated)
+      throw (await this.sources.of(stream).explainLostAccess(interest, owner)).error;
+    const type = this.sources.eventTypeOf(interest);
+    const events = entries.map((entry) => eventJson(entry, type, interest, entry.id));
+    return { events, cursor: toCursor(stream, end.position, end.at), truncated, hasMore };
   }
 
-  private look(
-    agent: Agent,
-    { seat }: Interest,
-    after: number | undefined,
-    options: Record<string, unknown>,
-  ): Promise<Reply<Snapshot>> {
-    return this.context.scripts.asOwner('look', agent, seat, { after, want: 'entries', ...options });
+  /** Resolves with a sentence that says why, once the follower can hear no more, and with nothing on release. */
+  push(owner: string, push: Push): Promise<string | undefined> {
+    const { interest } = push;
+    const type = this.sources.eventTypeOf(interest);
+    const matters = (hint: Hint): boolean =>
+      isEntry(hint) ? type.matches(hint, interest) : endsFollowing(hint, interest.follower);
+    const pushing = this.wakeups.watching(interest.stream, matters, push.release, (watch) =>
+      this.pushWhileWatching(owner, push, watch),
+    );
+    return this.metrics.whileListening('stream', pushing);
   }
-}
 
-function assertSeated({ seatStatus }: Snapshot): void {
-  if (seatStatus !== 'seated') throw new Refused(`seat_${seatStatus}`);
-}
+  private async pushWhileWatching(owner: string, push: Push, watch: Watch): Promise<string | undefined> {
+    const { interest, heartbeatMs, sink, release } = push;
+    const { stream, follower } = interest;
+    const source = this.sources.of(stream);
+    const type = this.sources.eventTypeOf(interest);
+    const caller = { stream, follower, owner, push: randomId(12) };
+    const read = (start: Start): Promise<Reply<Page>> => readPush(this.runner, { ...caller, ...PUSH_PLACE, ...start });
+    const render = (entry: Entry): string =>
+      eventJson(entry, type, interest, entry.id, toCursor(stream, entry.seq, entry.at));
 
-function isDrained(snapshot: Snapshot, batch: Batch): boolean {
-  return snapshot.meetingStatus === 'closed' && !batch.hasMore;
-}
-
-function toBatch({ result, rows }: Reply<Snapshot>, interest: Interest, maxEvents: number): Batch {
-  const entries: Entry[] = [];
-  let position = result.from;
-  for (const entry of parseEntries(rows)) {
-    if (isEventFor(entry, interest)) {
-      if (entries.length === maxEvents) break;
-      entries.push(entry);
+    let reply: Reply<Page> | undefined = await read(startOf(interest, push.replay)).catch(
+      explainedBy(this.sources, interest, owner),
+    );
+    try {
+      let heartbeatAt = now() + heartbeatMs;
+      for (let first = true; reply; first = false) {
+        const { from, fromAt, truncated, closed } = reply.result;
+        if (first || truncated) await sink.active(toCursor(stream, from, fromAt), truncated);
+        const { entries, end, hasMore } = this.toBatch(reply, interest, Infinity);
+        const beat = (): Promise<void> => sink.heartbeat(toCursor(stream, end.position, end.at));
+        if (entries.length > 0 || now() >= heartbeatAt) {
+          await (entries.length > 0 ? sink.events(entries.map(render)) : beat());
+          heartbeatAt = now() + heartbeatMs;
+        }
+        if (closed && !hasMore) return source.endReasons.closed;
+        if (!hasMore) await watch.next(heartbeatAt);
+        if (release.released) return undefined;
+        // While Redis is slow or away, silence would have the client give up a request that can still resume.
+        const beating = setInterval(beat, heartbeatMs);
+        reply = await watch
+          .outlastingOutage(now() + LONGEST_HEARTBEAT_MS, () => read({ cursor: end }))
+          .catch(ignoring('no_access'))
+          .finally(() => clearInterval(beating));
+      }
+      return source.endReasons[(await source.explainLostAccess(interest, owner)).reason];
+    } finally {
+      await endPush(this.runner, caller).catch(() => {});
     }
-    position = entry.seq;
   }
-  return { entries, position, hasMore: position < (result.head ?? 0) };
+
+  private toBatch({ result, rows }: Reply<Page>, interest: Interest, maxEvents: number): Batch {
+    const type = this.sources.eventTypeOf(interest);
+    const entries: Entry[] = [];
+    let end: Cursor = { position: result.from, at: result.fromAt || undefined };
+    for (const entry of parseEntries(rows)) {
+      if (type.matches(entry, interest)) {
+        if (entries.length === maxEvents) break;
+        entries.push(entry);
+      }
+      end = { position: entry.seq, at: entry.at };
+    }
+    return { entries, end, hasMore: end.position < result.head };
+  }
 }

@@ -1,109 +1,133 @@
+import { now } from '../../base/clock.ts';
 import { EarshotError } from '../../base/errors.ts';
 import { iso, isoOrNull } from '../../base/time.ts';
-import { Refused } from '../../meetings/refusals.ts';
-import type { Scripts } from '../../meetings/scripts.ts';
+import type { CommandRunner } from '../../redis/commands.ts';
+import { applyActions } from '../delivery/actions.ts';
 import { parseAttempts } from '../delivery/attempts.ts';
-import type { RetrySchedule } from '../delivery/outcome.ts';
-import {
-  deliveryStatus,
-  failingSeqs,
-  obey,
-  type Progress,
-  parseProgress,
-  quietUntil,
-  retriable,
-} from '../delivery/progress.ts';
+import { countUndelivered, failingSeqs, nextRetryAt, type Progress, parseProgress } from '../delivery/progress.ts';
+import { allowedTarget } from '../delivery/route.ts';
+import { Refused } from '../refusals.ts';
+import type { Sources } from '../sources.ts';
+import { toCursor } from '../wire.ts';
+import { inspect, queueAction } from './commands.ts';
+import { deliveryStatus, healthOf } from './health.ts';
 import type { Attempt, Subscription, SubscriptionHealth } from './types.ts';
 
 interface Inspected {
-  subscription: Subscription & { seatName: string; ahead: number };
+  subscription: Subscription;
   progress: Progress;
+  archived?: boolean;
+  /** When the entry after its cursor was appended; 0 if there is none. */
+  nextEntryAt?: number;
+  /** Since when its stream has had something due. */
+  dueAt?: number;
 }
 
-/** A meeting's subscriptions as its manager sees and steers them. */
+/** A stream's subscriptions as its manager sees and steers them. */
 export class Inspection {
   constructor(
-    private readonly scripts: Scripts,
-    private readonly schedule: RetrySchedule,
+    private readonly runner: CommandRunner,
+    private readonly sources: Sources,
+    private readonly trustedOrigins: string[],
   ) {}
 
-  async list(manager: string, meetingId: string): Promise<{ subscriptions: SubscriptionHealth[] }> {
-    const inspected = await this.inspect(manager, meetingId);
+  /** The live ones, and those that ended with events undelivered. */
+  async list(manager: string, stream: string): Promise<{ subscriptions: SubscriptionHealth[] }> {
+    const inspected = await this.inspect(manager, stream);
     inspected.sort((a, b) => a.subscription.createdAt - b.subscription.createdAt);
-    return { subscriptions: inspected.map((one) => this.health(one)) };
+    const byId = new Map<string, SubscriptionHealth>();
+    for (const row of await Promise.all(inspected.map((one) => this.describe(one)))) {
+      if (row.health === 'ended' && !row.missed && row.deadLetters.length === 0) continue;
+      // One that expired and was made again shows once, with what its earlier life missed.
+      byId.set(row.id, { ...row, missed: row.missed ?? byId.get(row.id)?.missed });
+    }
+    return { subscriptions: [...byId.values()] };
   }
 
-  async attempts(
-    manager: string,
-    meetingId: string,
-    id: string,
-  ): Promise<{ attempts: Attempt[]; deadLetters: number[] }> {
-    const { progress } = await this.find(manager, meetingId, id);
-    return { attempts: parseAttempts(progress.attempts), deadLetters: progress.dead };
+  async attempts(manager: string, stream: string, id: string): Promise<{ attempts: Attempt[]; deadLetters: number[] }> {
+    const progress = await this.progressOf(manager, stream, id);
+    return { attempts: parseAttempts(progress.attempts), deadLetters: progress.deadLetters };
   }
 
   /** Sends one dead letter again, or all, and retries whatever is failing now. */
-  async replay(manager: string, meetingId: string, id: string, seq?: number): Promise<{ replayed: number[] }> {
-    const { progress } = await this.find(manager, meetingId, id);
-    const seqs = seq === undefined ? progress.dead : named(seq, progress);
-    await this.scripts.onMeeting('order', meetingId, { manager, id, order: { action: 'replay', seqs } });
+  async replay(manager: string, stream: string, id: string, seq?: number): Promise<{ replayed: number[] }> {
+    const progress = await this.progressOf(manager, stream, id);
+    const seqs = seq === undefined ? progress.deadLetters : named(seq, progress);
+    await queueAction(this.runner, { stream, manager, id, action: { type: 'replay', seqs } });
     return { replayed: seqs };
   }
 
   /** Gives up on one event. With none named, on the dead letters, or failing those on the oldest event being retried. */
-  async skip(manager: string, meetingId: string, id: string, seq?: number): Promise<{ skipped: number[] }> {
-    const { progress } = await this.find(manager, meetingId, id);
-    const unnamed = progress.dead.length > 0 ? progress.dead : failingSeqs(progress).slice(0, 1);
+  async skip(manager: string, stream: string, id: string, seq?: number): Promise<{ skipped: number[] }> {
+    const progress = await this.progressOf(manager, stream, id);
+    const unnamed = progress.deadLetters.length > 0 ? progress.deadLetters : failingSeqs(progress).slice(0, 1);
     const seqs = seq === undefined ? unnamed : named(seq, progress);
-    await this.scripts.onMeeting('order', meetingId, { manager, id, order: { action: 'skip', seqs } });
+    await queueAction(this.runner, { stream, manager, id, action: { type: 'skip', seqs } });
     return { skipped: seqs };
   }
 
-  private async find(manager: string, meetingId: string, id: string): Promise<Inspected> {
-    const [found] = await this.inspect(manager, meetingId, id.toWellFormed());
+  private async progressOf(manager: string, stream: string, id: string): Promise<Progress> {
+    const [found] = await this.inspect(manager, stream, id.toWellFormed());
     if (!found) throw new Refused('no_subscription');
-    return found;
+    return found.progress;
   }
 
-  private async inspect(manager: string, meetingId: string, id?: string): Promise<Inspected[]> {
-    const { rows } = await this.scripts.onMeeting('inspect', meetingId, { manager, id });
-    const inspected: Inspected[] = [];
-    for (let index = 0; index < rows.length; index += 2) {
-      const subscription = JSON.parse(rows[index] as string);
-      const progress = parseProgress(rows[index + 1] as string);
-      // The manager sees an order's effect at once, before the lease holder has saved it.
-      obey(progress, subscription.orders, Date.now());
-      inspected.push({ subscription, progress });
-    }
-    return inspected;
+  private async inspect(manager: string, stream: string, id?: string): Promise<Inspected[]> {
+    const { result, rows } = await inspect(this.runner, { stream, manager, id });
+    return rows.map((json) => {
+      const row = JSON.parse(json);
+      const progress = parseProgress(row.progress);
+      // The manager sees an action's effect at once, before the lease holder has saved it.
+      applyActions(progress, row.subscription.actions, now());
+      return { ...row, progress, dueAt: result.dueAt };
+    });
   }
 
-  private health({ subscription, progress }: Inspected): SubscriptionHealth {
-    const now = Date.now();
-    const status = deliveryStatus(progress, now);
-    const heldRetries = retriable(progress, this.schedule).map(({ retryAt }) => retryAt);
-    const retryAt = quietUntil(progress, now) || Math.min(...heldRetries);
-    const retrying = progress.outage !== undefined || progress.held.length > 0;
+  private async describe({
+    subscription,
+    progress,
+    archived,
+    nextEntryAt,
+    dueAt,
+  }: Inspected): Promise<SubscriptionHealth> {
+    const time = now();
+    const { id, stream, name, expiresAt } = subscription;
+    const type = this.sources.eventTypeOf(subscription);
+    const ended = Boolean(archived) || (expiresAt ?? Infinity) <= time;
+    const undelivered = archived ? (progress.missed ?? 0) : await countUndelivered(type, subscription, progress);
+    const backlog = ended ? 0 : undelivered;
+    const waitingSince = Math.min((type.replays && nextEntryAt) || time, dueAt ?? time);
+    const health = healthOf(progress, {
+      ended,
+      blocked: !allowedTarget(subscription, this.trustedOrigins),
+      waiting: type.replays ? backlog : 0,
+      waitingMs: backlog > 0 ? time - waitingSince : 0,
+    });
+    const missed = ended && type.replays && undelivered > 0 && expiresAt !== undefined;
+    const retryAt = ended ? Infinity : nextRetryAt(progress);
     return {
-      id: subscription.id,
-      event: subscription.name,
-      seat: subscription.seat,
-      name: subscription.seatName,
-      only: subscription.only ?? 'all',
+      id,
+      event: name,
+      ...this.sources.of(stream).listFields(subscription),
       origin: new URL(subscription.url).origin,
-      health: status.active ? (retrying ? 'retrying' : 'healthy') : 'suspended',
-      ...status,
-      backlog: subscription.ahead + progress.held.length + progress.replaying.length,
-      nextRetryAt: retryAt === Infinity ? null : iso(retryAt),
-      failing: failingSeqs(progress),
-      deadLetters: progress.dead,
+      health,
+      ...deliveryStatus(progress, time),
+      ...((ended || health === 'blocked') && { active: false }),
+      backlog,
+      nextRetryAt: retryAt === Infinity ? null : iso(Math.max(retryAt, time)),
+      failing: ended ? [] : failingSeqs(progress),
+      deadLetters: progress.deadLetters,
+      unlistedDeadLetters: progress.unlistedDeadLetters,
+      missed: missed
+        ? { count: undelivered, cursor: toCursor(stream, progress.watermark), expiredAt: iso(expiresAt) }
+        : undefined,
       createdAt: iso(subscription.createdAt),
-      expiresAt: isoOrNull(subscription.expiresAt),
+      expiresAt: isoOrNull(expiresAt),
     };
   }
 }
 
 function named(seq: number, progress: Progress): number[] {
-  if (progress.dead.includes(seq) || failingSeqs(progress).includes(seq)) return [seq];
+  if (progress.deadLetters.includes(seq) || failingSeqs(progress).includes(seq)) return [seq];
   throw new EarshotError('not_found', `seq ${seq} is neither a dead letter of this subscription nor being retried.`);
 }

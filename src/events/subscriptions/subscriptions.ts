@@ -1,19 +1,27 @@
 import { stringify as canonicalJson } from 'safe-stable-stringify';
+import { now } from '../../base/clock.ts';
 import type { Vault } from '../../base/crypto.ts';
-import { meetingOf, randomId } from '../../base/ids.ts';
+import { randomId } from '../../base/ids.ts';
 import { clamp, DAY_MS, isoOrNull, MINUTE_MS } from '../../base/time.ts';
-import { type Interest, toCursor } from '../../meetings/listening/event-types.ts';
-import { Refused } from '../../meetings/refusals.ts';
-import type { Reply, Scripts } from '../../meetings/scripts.ts';
-import type { Agent } from '../../meetings/types.ts';
 import { toTarget } from '../../outbound/address-guard.ts';
-import { deliveryStatus, parseProgress, watermark } from '../delivery/progress.ts';
+import type { CommandRunner, Reply } from '../../redis/commands.ts';
+import { parseProgress } from '../delivery/progress.ts';
 import { checkSecret } from '../delivery/signing.ts';
+import type { Interest, Sources } from '../sources.ts';
+import { toCursor } from '../wire.ts';
 import type { Challenger } from './challenge.ts';
-import type { Following, Replay } from './following.ts';
+import { type Subscribed, subscribe, unsubscribe } from './commands.ts';
+import { deliveryStatus } from './health.ts';
+import { explainedBy, type Replay, startOf } from './requests.ts';
 import type { DeliveryStatus, Wire } from './types.ts';
 
-/** With the principal, what identifies a subscription. */
+/** Who subscribes: a credential, and its user unless it is a guest's. */
+interface Subscriber {
+  credential: string;
+  user?: string;
+}
+
+/** With the credential, what identifies a subscription. */
 interface SubscriptionKey {
   interest: Interest;
   arguments: object;
@@ -26,7 +34,7 @@ interface SubscribeRequest extends SubscriptionKey, Replay {
   wire: Wire;
 }
 
-interface Grant {
+interface SubscribeResult {
   id: string;
   refreshBefore: string | null;
   cursor: string | null;
@@ -39,63 +47,53 @@ const BOTH_SECRETS_MS = 5 * MINUTE_MS;
 
 export class Subscriptions {
   constructor(
-    private readonly scripts: Scripts,
-    private readonly following: Following,
+    private readonly runner: CommandRunner,
+    private readonly sources: Sources,
     private readonly challenger: Challenger,
     private readonly vault: Vault,
     private readonly trustedOrigins: string[],
   ) {}
 
-  /** A refresh is one script. A new subscription is checked, then challenged, and only then stored. */
-  async subscribe(agent: Agent, request: SubscribeRequest): Promise<Grant> {
+  /** A refresh is one command. A new subscription is checked, then challenged, and only then stored. */
+  async subscribe({ credential: owner, user }: Subscriber, request: SubscribeRequest): Promise<SubscribeResult> {
     const { interest, ttlMs = TTL_MS.usual, wire } = request;
-    const target = toTarget(request.url, agent.user ? this.trustedOrigins : []);
+    const { stream, follower } = interest;
+    const { kind, replays } = this.sources.eventTypeOf(interest);
+    const target = toTarget(request.url, user ? this.trustedOrigins : []);
     const secret = checkSecret(request.secret);
-    const id = this.idOf(agent, request);
-    const replays = interest.name !== 'meeting.unread';
-    const { position, truncated } = await this.following.start(interest.seat, replays ? request : {});
-    const meetingId = meetingOf(interest.seat);
+    const id = this.idOf(owner, request);
+    const start = startOf(interest, replays ? request : {});
 
     let expiresAt: number | undefined;
-    const store = (lane?: string): Promise<Reply<{ state: 'unverified' | 'created' | 'refreshed' }>> => {
-      expiresAt = ttlMs === null ? undefined : Date.now() + clamp(ttlMs, TTL_MS.least, TTL_MS.most);
+    const store = (lane?: string): Promise<Reply<Subscribed>> => {
+      expiresAt = ttlMs === null ? undefined : now() + clamp(ttlMs, TTL_MS.least, TTL_MS.most);
       const secrets = { sealedSecret: this.vault.seal(secret), secretTag: this.vault.tag('secret', secret) };
-      const subscription = { id, lane, ...interest, ...wire, ...secrets, url: target.href, expiresAt };
-      return this.scripts.asOwner('subscribe', agent, interest.seat, {
-        subscription,
-        position,
-        bothSecretsMs: BOTH_SECRETS_MS,
-      });
+      const subscription = { id, lane, kind, ...interest, ...wire, ...secrets, url: target.href, expiresAt };
+      const input = { stream, follower, owner, subscription, ...start, bothSecretsMs: BOTH_SECRETS_MS };
+      return subscribe(this.runner, input).catch(explainedBy(this.sources, interest, owner));
     };
     let reply = await store();
     if (reply.result.state === 'unverified') {
-      await this.challenger.verify(target, {
-        principal: agent.credential,
-        answerable: agent.user ?? meetingId,
-        subscriptionId: id,
-        secret,
-      });
+      await this.challenger.verify(target, { principal: owner, account: user ?? stream, subscriptionId: id, secret });
       reply = await store(randomId(10));
     }
+
     const progress = parseProgress(reply.rows[0] as string);
     return {
       id,
       refreshBefore: isoOrNull(expiresAt),
-      cursor: replays ? toCursor(meetingId, watermark(progress)) : null,
-      truncated: truncated && reply.result.state === 'created',
-      deliveryStatus: deliveryStatus(progress, Date.now()),
+      cursor: replays ? toCursor(stream, progress.watermark, reply.result.watermarkAt) : null,
+      truncated: reply.result.truncated,
+      deliveryStatus: deliveryStatus(progress, now()),
     };
   }
 
-  async unsubscribe(agent: Agent, key: SubscriptionKey): Promise<void> {
-    await this.scripts
-      .asOwner('unsubscribe', agent, key.interest.seat, { id: this.idOf(agent, key) })
-      .catch((error) => {
-        throw error instanceof Refused ? new Refused('no_subscription') : error;
-      });
+  async unsubscribe({ credential: owner }: Subscriber, key: SubscriptionKey): Promise<void> {
+    const { stream, follower } = key.interest;
+    await unsubscribe(this.runner, { stream, follower, owner, id: this.idOf(owner, key) });
   }
 
-  private idOf({ credential }: Agent, { interest, url, arguments: args }: SubscriptionKey): string {
-    return `sub_${this.vault.tag('subscription', canonicalJson([credential, url.trim(), interest.name, args]))}`;
+  private idOf(owner: string, { interest, url, arguments: args }: SubscriptionKey): string {
+    return `sub_${this.vault.tag('subscription', canonicalJson([owner, url.trim(), interest.name, args]))}`;
   }
 }

@@ -1,4 +1,4 @@
-import type { EndReason, EventName, Interest } from '../../meetings/listening/event-types.ts';
+import type { Interest } from '../sources.ts';
 
 export type FailureCategory =
   'connection_refused' | 'timeout' | 'tls_error' | 'http_4xx' | 'http_5xx' | 'challenge_failed';
@@ -11,29 +11,42 @@ export interface Wire {
   terminatedCode?: number;
 }
 
-/** Something that a request asked of a lane. The lease holder carries it out. */
-export interface Order {
+/** Something that a request asked of a lane. Only the lease holder changes progress, so it is the one to apply it. */
+export interface Action {
   number: number;
-  action: 'refresh' | 'replay' | 'skip';
+  type: 'refresh' | 'replay' | 'skip';
   seqs?: number[];
 }
 
-export interface Subscription extends Interest, Wire {
+/** What a subscribe request says of a subscription. */
+export interface NewSubscription extends Interest, Wire {
   id: string;
   /** Names this life of the subscription: one that ends and is made again gets a new lane. */
-  lane: string;
-  owner: string;
-  /** Whose socket budget its requests use. */
-  payer: string;
-  guest: boolean;
+  lane?: string;
+  /** Its event type's kind. */
+  kind: string;
   url: string;
   sealedSecret: string;
+  secretTag: string;
+  expiresAt?: number;
+}
+
+export interface Subscription extends NewSubscription {
+  lane: string;
+  /** The credential that made it. */
+  owner: string;
+  followerName: string;
+  /** Whose share of sockets its requests use. */
+  account: string;
+  /** A guest gets no use of the trusted origins. */
+  guest: boolean;
   previousSealedSecret?: string;
   previousSecretUntil?: number;
   createdAt: number;
-  expiresAt?: number;
-  orders: Order[];
-  ended?: EndReason | 'unsubscribed' | 'expired';
+  actions: Action[];
+  /** `unsubscribed`, `expired`, or one of its source's `endReasons`. */
+  ended?: string;
+  endedAt?: number;
 }
 
 export interface DeliveryStatus {
@@ -45,28 +58,32 @@ export interface DeliveryStatus {
   retryAfterMs?: number;
 }
 
+/** `health.ts` says what each means. */
+export type Health = 'ended' | 'blocked' | 'suspended' | 'retrying' | 'behind' | 'dead_letters' | 'healthy';
+
 export interface SubscriptionHealth extends DeliveryStatus {
   id: string;
-  event: EventName;
-  seat: string;
-  name: string;
-  only: 'all' | 'mentions';
+  event: string;
   /** The rest of a callback's URL may be a secret. */
   origin: string;
-  health: 'healthy' | 'retrying' | 'suspended';
-  /** Events not yet delivered; for a doorbell, the unread messages. */
+  health: Health;
+  /** Events that are waiting to be delivered. */
   backlog: number;
   nextRetryAt: string | null;
   /** The `seq` of each event that is being retried, and of each that was given up on. */
   failing: number[];
   deadLetters: number[];
+  /** How many more events were answered 410 or 413 while the list of dead letters was full. */
+  unlistedDeadLetters?: number;
+  /** What was still undelivered when it expired, and the cursor from which its subscriber can get that. */
+  missed?: { count: number; cursor: string; expiredAt: string };
   createdAt: string;
   expiresAt: string | null;
 }
 
 export interface Attempt {
   at: string;
-  /** `null` for a ring or a notice. */
+  /** `null` for what is not an entry of the log, such as a notice. */
   seq: number | null;
   durationMs: number;
   ok: boolean;

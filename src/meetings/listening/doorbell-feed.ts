@@ -1,8 +1,14 @@
 import { iso } from '../../base/time.ts';
-import { type Feed, type LaneHost, type Letter, type Step, webhookIdOf } from '../../events/delivery/feed.ts';
+import { type Delivery, type Feed, type LaneHost, type Step, webhookIdOf } from '../../events/delivery/feed.ts';
+import { isFinal } from '../../events/delivery/outcome.ts';
 import type { Progress } from '../../events/delivery/progress.ts';
+import { recordOutcome } from '../../events/delivery/record.ts';
 import type { Subscription } from '../../events/subscriptions/types.ts';
-import { type MessageEntry, wakes } from '../messages/entries.ts';
+import type { MeetingContext } from '../context.ts';
+import type { MessageEntry } from '../messages/entries.ts';
+import { wakes } from '../messages/wake-rules.ts';
+import { countUnread } from './commands.ts';
+import { onlyOf, seatBehind } from './interest.ts';
 import { type Bell, newBell, nextRingAt, recordRing, type Unread } from './ringing.ts';
 
 interface Reading extends Unread {
@@ -21,57 +27,74 @@ const ENTRIES_SEARCHED_FOR_SENDERS = 20;
 export class DoorbellFeed implements Feed {
   private reading: Reading | undefined;
 
-  constructor(private readonly host: LaneHost) {}
+  constructor(
+    private readonly host: LaneHost,
+    private readonly context: MeetingContext,
+  ) {}
 
   next(subscription: Subscription, progress: Progress, now: number): Step {
-    progress.bell ??= newBell();
-    const { bell } = progress;
+    progress.feed ??= newBell();
+    const bell = progress.feed as Bell;
     const { reading, host } = this;
     if (!reading) return this.read(subscription, bell);
 
     const ringAt = nextRingAt(bell, reading, host.closed, now);
     if (ringAt <= now)
-      return reading.from ? this.ring(subscription, bell, reading, now) : this.findSenders(subscription, reading);
+      return reading.from
+        ? this.ring(subscription, progress, reading, ringAt)
+        : this.findSenders(subscription, reading);
     if (reading.hostHead !== host.head || reading.hostRevision !== host.revision) return this.read(subscription, bell);
     return host.closed && ringAt === Infinity ? 'drained' : ringAt;
   }
 
-  rest(): void {
+  forget(): void {
     this.reading = undefined;
   }
 
-  private async read({ owner, seat, only }: Subscription, bell: Bell): Promise<void> {
-    const { head: hostHead, revision: hostRevision, context } = this.host;
-    const { result } = await context.scripts.asOwner<Reading>('unread', { credential: owner }, seat, {
-      only,
+  private async read(subscription: Subscription, bell: Bell): Promise<void> {
+    const { head: hostHead, revision: hostRevision } = this.host;
+    const seat = seatBehind(subscription, subscription.owner);
+    const { result } = await countUnread(this.context.runner, {
+      ...seat,
+      only: onlyOf(subscription),
       since: bell.rungThrough,
     });
     this.reading = { ...result, hostHead, hostRevision };
   }
 
-  private async findSenders({ seat, only }: Subscription, reading: Reading): Promise<void> {
+  private async findSenders(subscription: Subscription, reading: Reading): Promise<void> {
     const after = Math.max(reading.read, reading.head - ENTRIES_SEARCHED_FOR_SENDERS);
-    const entries = await this.host.context.meetingLog.range(this.host.id, after, reading.head);
-    const messages = entries.filter((entry): entry is MessageEntry => wakes(entry, seat, only));
-    reading.from = [...new Set(messages.map(({ from }) => from))];
+    const entries = await this.context.meetingLog.range(this.host.id, after, reading.head);
+    const unread = entries.filter((entry): entry is MessageEntry =>
+      wakes(entry, subscription.follower, onlyOf(subscription)),
+    );
+    reading.from = [...new Set(unread.map(({ from }) => from))];
   }
 
-  private ring(subscription: Subscription, bell: Bell, { count, from, head }: Reading, now: number): Letter {
-    const { vault } = this.host.context;
+  /** A ring's timestamp is the time at which it fell due, which is the same for each attempt. */
+  private ring(
+    subscription: Subscription,
+    progress: Progress,
+    { count, from, head }: Reading,
+    dueAt: number,
+  ): Delivery {
+    const { vault, schedule } = this.host.context;
+    const bell = progress.feed as Bell;
     // The head is part of it, so that a ring that is repeated for newer messages is not dropped as a duplicate.
     const ringId = `${subscription.lane}:${bell.count}:${head}`;
     const webhookId = webhookIdOf(vault, subscription, ringId);
     const json = JSON.stringify({
       eventId: subscription.equalIds ? webhookId : `ring_${vault.tag('ring', ringId)}`,
       name: subscription.name,
-      timestamp: iso(now),
-      data: { meeting: this.host.id, seat: subscription.seat, unread: count, from },
+      timestamp: iso(dueAt),
+      data: { meeting: this.host.id, seat: subscription.follower, unread: count, from },
       cursor: null,
     });
-    const done = (at: number): void => {
-      recordRing(bell, head, at);
-      this.rest();
+    const record: Delivery['record'] = (outcome, now) => {
+      recordOutcome(progress, undefined, outcome, schedule, now);
+      if (isFinal(outcome)) recordRing(bell, head, now);
+      this.forget();
     };
-    return { webhookId, json, done };
+    return { webhookId, json, record };
   }
 }

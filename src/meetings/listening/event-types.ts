@@ -1,77 +1,59 @@
-import { EarshotError } from '../../base/errors.ts';
-import { iso } from '../../base/time.ts';
-import { type Entry, isAddressedTo, toMessage, wakes } from '../messages/entries.ts';
-import type { Only } from '../types.ts';
+import type { EventType, Interest, Source } from '../../events/sources.ts';
+import type { MeetingContext } from '../context.ts';
+import { isAddressedTo, type MeetingEntry, toMessage } from '../messages/entries.ts';
+import { type WakeRule, wakes } from '../messages/wake-rules.ts';
+import { Refused } from '../refusals.ts';
+import { countEvents, countUnread, explainAccess } from './commands.ts';
+import { DoorbellFeed } from './doorbell-feed.ts';
+import { END_REASONS, type EventName, onlyOf, seatBehind } from './interest.ts';
 
-export type LogEventName = 'meeting.message' | 'meeting.participant';
-export type EventName = LogEventName | 'meeting.unread';
-
-/** What one seat listens for. */
-export interface Interest<Name extends EventName = EventName> {
-  name: Name;
-  seat: string;
-  only?: Only;
+/** Built by hand because this is the hot path. The ids need no escaping, and the subject is encoded once for all seats. */
+export function eventData(entry: MeetingEntry, { stream, follower }: Interest): string {
+  entry.subject ??= JSON.stringify(
+    entry.type === 'message' ? { message: toMessage(entry) } : { name: entry.name, change: entry.change },
+  ).slice(1, -1);
+  const addressed = entry.type === 'message' ? `,"addressedToYou":${isAddressedTo(entry, follower)}` : '';
+  return `{"meeting":"${stream}","seat":"${follower}",${entry.subject}${addressed}}`;
 }
 
-/** Why a listener will hear no more. */
-export type EndReason = 'left' | 'removed' | 'revoked' | 'moved' | 'deleted' | 'closed';
+/** Plugs meetings into the events engine. */
+export function meetingSource(context: MeetingContext): Source {
+  const { runner } = context;
 
-const END_REASONS: Record<EndReason, string> = {
-  left: 'The seat left the meeting.',
-  removed: 'The manager removed the seat.',
-  revoked: 'The credential was revoked.',
-  moved: 'Another credential took up the seat.',
-  deleted: 'The meeting was deleted.',
-  closed: 'The meeting was closed.',
-};
+  const fromLog = (ruleOf: (interest: Interest) => WakeRule): EventType => ({
+    kind: 'webhook',
+    replays: true,
+    matches: (entry: MeetingEntry, interest) => wakes(entry, interest.follower, ruleOf(interest)),
+    data: eventData,
+    async backlog(interest, _, after) {
+      const { stream: meeting, follower: seat } = interest;
+      return (await countEvents(runner, { meeting, seat, rule: ruleOf(interest), after })).result.count;
+    },
+  });
+  const message = fromLog(onlyOf);
+  const doorbell: EventType = {
+    ...message,
+    kind: 'doorbell',
+    replays: false,
+    backlog: async (interest, owner) =>
+      (await countUnread(runner, { ...seatBehind(interest, owner), only: onlyOf(interest), since: 0 })).result.count,
+    newFeed: (host) => new DoorbellFeed(host, context),
+  };
+  const eventTypes: Record<EventName, EventType> = {
+    'meeting.message': message,
+    'meeting.participant': fromLog(() => 'participants'),
+    'meeting.unread': doorbell,
+  };
 
-export function terminationError(code: number, reason: EndReason): object {
-  return { code, message: 'Forbidden', data: { reason: END_REASONS[reason] } };
-}
-
-const ANNOUNCED_CHANGES = new Set(['joined', 'left', 'removed']);
-
-export function isEventFor(entry: Entry, { name, seat, only }: Interest): boolean {
-  if (name !== 'meeting.participant') return wakes(entry, seat, only);
-  return entry.type === 'participant' && entry.seat !== seat && ANNOUNCED_CHANGES.has(entry.change);
-}
-
-/** The parts of an event that every listener shares, encoded once for all of them. */
-const sharedJson = new WeakMap<Entry, { timestamp: string; subject: string }>();
-
-/**
- * An event as JSON, the same in every delivery mode. Built by hand because it is the hot path: every part but the
- * shared one is an id that needs no escaping.
- */
-export function eventJson(
-  entry: Entry,
-  meetingId: string,
-  { name, seat }: Interest,
-  eventId: string,
-  cursor?: string,
-): string {
-  let shared = sharedJson.get(entry);
-  if (!shared) {
-    const subject =
-      entry.type === 'message' ? { message: toMessage(entry) } : { name: entry.name, change: entry.change };
-    shared = { timestamp: iso(entry.at), subject: JSON.stringify(subject).slice(1, -1) };
-    sharedJson.set(entry, shared);
-  }
-  const addressed = entry.type === 'message' ? `,"addressedToYou":${isAddressedTo(entry, seat)}` : '';
-  const data = `{"meeting":"${meetingId}","seat":"${seat}",${shared.subject}${addressed}}`;
-  return `{"eventId":"${eventId}","name":"${name}","timestamp":"${shared.timestamp}","data":${data}${cursor ? `,"cursor":"${cursor}"` : ''}}`;
-}
-
-export function toCursor(meetingId: string, position: number): string {
-  return `${meetingId}-${position}`;
-}
-
-export function positionOf(cursor: string | null | undefined, meetingId: string): number | undefined {
-  if (cursor === null || cursor === undefined) return undefined;
-  const [, meeting, position] = /^(\w+)-(\d{1,9})$/.exec(cursor.trim()) ?? [];
-  if (meeting === meetingId) return Number(position);
-  throw new EarshotError(
-    'invalid_argument',
-    "cursor is not one of this meeting's. Pass one that Earshot returned, or null to start from now.",
-  );
+  return {
+    idPrefix: 'mtg',
+    eventTypes,
+    endReasons: END_REASONS,
+    async explainLostAccess(interest, owner) {
+      const { refusal, reason } = (await explainAccess(runner, seatBehind(interest, owner))).result;
+      return { error: new Refused(refusal), reason };
+    },
+    logFields: ({ stream, follower }) => ({ meeting: stream, seat: follower }),
+    listFields: (interest) => ({ seat: interest.follower, name: interest.followerName, only: onlyOf(interest) }),
+  };
 }

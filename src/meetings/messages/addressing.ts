@@ -14,12 +14,6 @@ export interface Addressing {
   unknown: string[];
 }
 
-/** A roster's member is "id name". */
-export function parseMember(member: string): Required<Addressee> {
-  const space = member.indexOf(' ');
-  return { seat: member.slice(0, space), name: member.slice(space + 1) };
-}
-
 /** Room for a name and its suffix. */
 const LONGEST_NAME = LIMITS.nameChars + 8;
 /** In scripts that are written without spaces, a name may start or end at any character. */

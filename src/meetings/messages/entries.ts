@@ -1,15 +1,16 @@
 import { iso } from '../../base/time.ts';
+import { type Entry, endsFollowing, type Signal } from '../../events/log/entries.ts';
 import type { Message, Only } from '../types.ts';
+import { wakes } from './wake-rules.ts';
 
-interface EntryBase {
-  seq: number;
-  id: string;
-  at: number;
-  /** The length of the stored JSON. */
-  size: number;
+/** What is worked out from an entry once, and then shared by all who hear of it. */
+interface Derived {
+  tags?: string[];
+  /** The part of an event's data that is the same for every seat, as JSON fields. */
+  subject?: string;
 }
 
-export interface MessageEntry extends EntryBase, Pick<Message, 'from' | 'role' | 'text' | 'kind'> {
+export interface MessageEntry extends Entry, Derived, Pick<Message, 'from' | 'role' | 'text' | 'kind'> {
   type: 'message';
   /** The sender, for an agent's message. */
   seat?: string;
@@ -17,23 +18,17 @@ export interface MessageEntry extends EntryBase, Pick<Message, 'from' | 'role' |
   addressed?: string[] | 'all';
 }
 
-export interface ParticipantEntry extends EntryBase {
+export interface ParticipantEntry extends Entry, Derived {
   type: 'participant';
   seat: string;
   name: string;
   change: 'joined' | 'left' | 'removed' | 'knocked' | 'withdrew' | 'denied';
 }
 
-export type Entry = MessageEntry | ParticipantEntry;
+export type MeetingEntry = MessageEntry | ParticipantEntry;
 
-/** What a meeting's channel carries. Each only says "look again": none is needed for correctness. */
-export type Hint = Entry | { type: 'seat'; seat: string; wait?: string } | { type: 'owed' } | { type: 'deleted' };
-
-export function parseStored<Parsed extends Hint = Entry>(json: string): Parsed {
-  const parsed = JSON.parse(json);
-  parsed.size = json.length;
-  return parsed;
-}
+/** What a meeting's channel carries. A `seat` hint says that the seat's wait has changed, to `wait` if it has one. */
+export type MeetingHint = MeetingEntry | Signal | { type: 'seat'; seat: string; wait?: string };
 
 export function toMessage({ id, seq, at, from, role, text, to = [], kind }: MessageEntry): Message {
   const message: Message = { id, seq, at: iso(at), from, role, text, to };
@@ -45,21 +40,10 @@ export function isAddressedTo(entry: MessageEntry, seat: string): boolean {
   return entry.addressed === 'all' || (entry.addressed?.includes(seat) ?? false);
 }
 
-/** Whether this entry is news for the seat. `newsFor` in marks.lua counts the same entries. */
-export function wakes(entry: Entry, seat: string, only: Only | undefined): boolean {
-  if (entry.type !== 'message' || entry.seat === seat) return false;
-  return only !== 'mentions' || entry.role !== 'agent' || isAddressedTo(entry, seat);
-}
-
-export const closesMeeting = (entry: Entry): boolean => entry.type === 'message' && entry.kind === 'closed';
-
-/** Whether a hint may change what a listening seat should be told, whatever it listens for. */
-export function concernsSeat(hint: Hint, seat: string): boolean {
-  if (hint.type === 'message') return closesMeeting(hint);
-  return hint.type === 'deleted' || (hint.type !== 'owed' && hint.seat === seat);
-}
-
-export function endsWait(hint: Hint, seat: string, only: Only | undefined, waitId: string): boolean {
-  if (hint.type === 'seat' && hint.wait === waitId) return false;
-  return concernsSeat(hint, seat) || (hint.type === 'message' && wakes(hint, seat, only));
+/** Whether a hint may have given this wait its answer. */
+export function endsWait(hint: MeetingHint, seat: string, only: Only | undefined, waitId: string): boolean {
+  if (hint.type === 'message') return wakes(hint, seat, only);
+  if (hint.type === 'participant') return hint.seat === seat;
+  if (hint.type === 'seat') return hint.seat === seat && hint.wait !== waitId;
+  return endsFollowing(hint, seat);
 }

@@ -1,71 +1,80 @@
+import { parseEntries } from '../../events/log/entries.ts';
+import type { Logs } from '../../events/log/logs.ts';
+import { ignoring } from '../../events/refusals.ts';
+import type { CommandRunner } from '../../redis/commands.ts';
 import type { Connection } from '../../redis/connection.ts';
 import { keys } from '../../redis/keys.ts';
 import { Refused } from '../refusals.ts';
-import type { Scripts } from '../scripts.ts';
 import type { MessagePage } from '../types.ts';
-import { type Entry, type MessageEntry, parseStored, toMessage } from './entries.ts';
+import { readOthers } from './commands.ts';
+import { type MeetingEntry, type MessageEntry, toMessage } from './entries.ts';
 
-/** The first entries after `from`, in a log that ends at `head`. */
+/** The entries with `from < seq <= head`, of which those up to `through` have been read already. */
 interface Stretch {
   from: number;
   head: number;
-  entries: Entry[];
+  through: number;
+  entries: MeetingEntry[];
 }
 
-export const parseEntries = (rows: string[]): Entry[] => rows.map((row) => parseStored(row));
+export const unreadStretch = (from: number, head: number): Stretch => ({ from, head, through: from, entries: [] });
 
 /** Reads a meeting's log. Only `read` with a manager checks access: every other caller has checked a seat. */
 export class MeetingLog {
   constructor(
     private readonly redis: Connection,
-    private readonly scripts: Scripts,
+    private readonly runner: CommandRunner,
+    private readonly logs: Logs,
   ) {}
 
   async read(meetingId: string, after: number, manager?: string): Promise<Stretch> {
-    const { result, rows } = await this.scripts.onMeeting<{ head: number }>('read-page', meetingId, { after, manager });
-    return { from: after, head: result.head, entries: parseEntries(rows) };
+    const page = await this.logs.read<MeetingEntry>(meetingId, after, manager).catch(ignoring('no_stream'));
+    if (!page) throw new Refused('no_meeting');
+    return { from: after, through: after + page.entries.length, ...page };
   }
 
-  /** The entries with `after < seq <= through`. */
-  async range(meetingId: string, after: number, through: number): Promise<Entry[]> {
+  /** The entries with `after < seq <= through`. A meeting's log is never trimmed, so an entry's index is its `seq` less one. */
+  async range(meetingId: string, after: number, through: number): Promise<MeetingEntry[]> {
     if (through <= after) return [];
-    return parseEntries(await this.redis.lrange(keys.inMeeting(meetingId, 'log'), after, through - 1));
+    return parseEntries(await this.redis.lrange(keys.inStream(meetingId, 'log'), after, through - 1));
   }
 
-  /** Reads on from a stretch until it has `chars` of messages, always one at least, or is at the head. */
-  async collect(meetingId: string, first: Stretch, chars: number, exceptFrom?: string): Promise<MessagePage> {
+  cursorAt(meetingId: string, position: number): Promise<string> {
+    return this.logs.cursorAt(meetingId, position);
+  }
+
+  /** Reads on through a stretch until it has `chars` of messages, always one at least, or is at its head. */
+  async collect(meetingId: string, stretch: Stretch, chars: number, exceptFrom?: string): Promise<MessagePage> {
     const kept: MessageEntry[] = [];
-    let { entries, from: after } = first;
+    let { entries, through, from: after } = stretch;
     let room = chars;
     const page = (hasMore: boolean): MessagePage => ({ messages: kept.map(toMessage), after, hasMore });
-    while (after < first.head) {
-      if (entries.length === 0) entries = (await this.read(meetingId, after)).entries;
-      // The store has been put back to an earlier state.
-      if (entries.length === 0) throw new Refused('beyond_log');
+    for (;;) {
       for (const entry of entries) {
-        if (entry.seq > first.head) break;
-        if (entry.type === 'message' && !(exceptFrom && entry.seat === exceptFrom)) {
+        if (entry.seq > stretch.head) break;
+        if (entry.type === 'message') {
           room -= entry.size;
           if (room < 0 && kept.length > 0) return page(true);
           kept.push(entry);
         }
         after = entry.seq;
       }
-      entries = [];
+      after = Math.max(after, Math.min(through, stretch.head));
+      if (after >= stretch.head) return page(false);
+      ({ entries, through } = await this.readOn(meetingId, after, stretch.head, exceptFrom));
+      // The store has been put back to an earlier state.
+      if (through <= after) throw new Refused('beyond_log');
     }
-    return page(false);
   }
 
-  /** The first position from `after` on that has nothing older than `time` ahead of it. */
-  async seek(meetingId: string, after: number, time: number): Promise<number> {
-    let low = after;
-    let high = await this.redis.llen(keys.inMeeting(meetingId, 'log'));
-    // The first probe is the usual answer: nothing is too old.
-    for (let probe = low; low < high; probe = (low + high) >>> 1) {
-      const [entry] = await this.range(meetingId, probe, probe + 1);
-      if (entry && entry.at < time) low = probe + 1;
-      else high = probe;
-    }
-    return low;
+  private async readOn(
+    meeting: string,
+    after: number,
+    last: number,
+    exceptFrom?: string,
+  ): Promise<Pick<Stretch, 'entries' | 'through'>> {
+    if (!exceptFrom) return this.read(meeting, after);
+    const { result, rows } = await readOthers(this.runner, { meeting, seat: exceptFrom, after, last });
+    return { entries: parseEntries(rows), through: result.through };
   }
 }

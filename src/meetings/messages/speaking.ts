@@ -1,11 +1,15 @@
 import { sha256 } from '../../base/crypto.ts';
 import { EarshotError } from '../../base/errors.ts';
+import { asList } from '../../redis/commands.ts';
+import { asSeat } from '../command.ts';
 import type { MeetingContext } from '../context.ts';
 import type { Speech } from '../schemas.ts';
-import { asList, type Reply } from '../scripts.ts';
+import { parseRoster } from '../seats/roster.ts';
 import type { Agent } from '../types.ts';
 import { adviceAfterSend, type Voice } from '../waiting/advice.ts';
-import { type Addressing, parseMember, resolveAddressing } from './addressing.ts';
+import { type Addressing, resolveAddressing } from './addressing.ts';
+import { type Receipt, readRoster, type Sent, type Speaker, send } from './commands.ts';
+import { tagsOfMessage } from './wake-rules.ts';
 
 interface SendResult {
   id: string;
@@ -14,67 +18,51 @@ interface SendResult {
   next: string;
 }
 
-interface Sent {
-  id: string;
-  seq: number;
-  unread: number;
-  paused?: boolean;
-  /** The roster's members that are not listening. */
-  idle?: string[];
-}
-
-/** Runs a script as the speaker, whoever that is. */
-type Run = <Result>(script: string, args: Record<string, unknown>, raw?: string[]) => Promise<Reply<Result>>;
-
 export class Speaking {
   constructor(private readonly context: MeetingContext) {}
 
   async asAgent(agent: Agent, seat: string, speech: Speech, voice: Voice): Promise<SendResult> {
-    const run: Run = (script, args, raw) => this.context.scripts.asOwner(script, agent, seat, args, raw);
-    const { id, unread, idle, paused = false } = await this.say(run, seat, speech);
-    const others = asList(idle).filter((member) => !member.startsWith(seat));
-    return {
-      id,
-      unread,
-      notListening: others.map((member) => parseMember(member).name),
-      next: adviceAfterSend(voice, unread, paused),
-    };
+    const { id, unread, notListening, paused = false } = await this.say(asSeat(agent, seat), speech);
+    return { id, unread, notListening: asList(notListening), next: adviceAfterSend(voice, unread, paused) };
   }
 
-  async asManager(manager: string, meetingId: string, speech: Speech): Promise<{ id: string; seq: number }> {
-    const run: Run = (script, args, raw) =>
-      this.context.scripts.onMeeting(script, meetingId, { manager, ...args }, raw);
-    const { id, seq } = await this.say(run, 'manager', speech);
+  async asManager(manager: string, meeting: string, speech: Speech): Promise<{ id: string; seq: number }> {
+    const { id, seq } = await this.say({ meeting, manager }, speech);
     return { id, seq };
   }
 
-  private async say(run: Run, speaker: string, { text, to = [], idempotencyKey }: Speech): Promise<Sent> {
-    const args: Record<string, unknown> = {};
+  private async say(speaker: Speaker, { text, to = [], idempotencyKey }: Speech): Promise<Sent> {
+    const { runner, metrics } = this.context;
+    const seat = 'seat' in speaker ? speaker.seat : undefined;
+    const receipt: Receipt = {};
     if (idempotencyKey) {
-      args.receipt = sha256(JSON.stringify([speaker, idempotencyKey]));
-      args.fingerprint = sha256(JSON.stringify([text, to]));
+      receipt.receipt = sha256(JSON.stringify([seat ?? 'manager', idempotencyKey]));
+      receipt.fingerprint = sha256(JSON.stringify([text, to]));
     }
+
     let addressing: Addressing | undefined;
     if (to.length > 0 || text.includes('@')) {
       try {
-        addressing = await this.address(run, to, text);
+        addressing = await this.address(speaker, to, text);
       } catch (error) {
         // A repeat gets its first result, even if the speaker or an addressee has left since.
-        const repeat = idempotencyKey ? await run<Sent>('send', { ...args, onlyIfRepeated: true }) : undefined;
+        const repeat = idempotencyKey
+          ? await send(runner, { ...speaker, ...receipt, onlyIfRepeated: true })
+          : undefined;
         if (repeat?.result.id) return repeat.result;
         throw error;
       }
-      if (addressing.addressed === 'all') args.forAll = true;
-      else args.addressed = addressing.addressed;
     }
-    const content = JSON.stringify({ text, to: addressing?.to, addressed: addressing?.addressed }).slice(1, -1);
-    const { result } = await run<Sent>('send', args, [content]);
-    this.context.metrics.messages.inc();
+    const addressed = addressing?.addressed;
+    const content = JSON.stringify({ text, to: addressing?.to, addressed }).slice(1, -1);
+    const tags = tagsOfMessage({ seat, addressed });
+    const { result } = await send(runner, { ...speaker, ...receipt, tags }, [content]);
+    metrics.messages.inc();
     return result;
   }
 
-  private async address(run: Run, to: string[], text: string): Promise<Addressing> {
-    const roster = (await run('read-roster', {})).rows.map(parseMember);
+  private async address(speaker: Speaker, to: string[], text: string): Promise<Addressing> {
+    const roster = parseRoster((await readRoster(this.context.runner, speaker)).rows);
     const addressing = resolveAddressing(roster, to, text);
     const [stranger] = addressing.unknown;
     if (stranger === undefined) return addressing;

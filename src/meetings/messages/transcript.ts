@@ -6,7 +6,8 @@ import { Refused } from '../refusals.ts';
 import type { transcriptSchema } from '../schemas.ts';
 import type { MeetingDetail, Message, MessagePage } from '../types.ts';
 import { deadlineIn } from '../waiting/waiting.ts';
-import { type Hint, toMessage } from './entries.ts';
+import { type MeetingHint, toMessage } from './entries.ts';
+import { unreadStretch } from './log.ts';
 
 type ExportFormat = 'markdown' | 'jsonl';
 
@@ -39,10 +40,10 @@ export class Transcript {
     const deadline = deadlineIn(timeoutSeconds);
     const hold = async (watch: Watch): Promise<MessagePage> => {
       let page = await read();
-      while (page.after === after && (await watch.next(deadline))) page = await watch.patiently(deadline, read);
+      while (page.after === after && (await watch.next(deadline))) page = await watch.outlastingOutage(deadline, read);
       return page;
     };
-    const matters = ({ type }: Hint): boolean => type !== 'owed' && type !== 'seat';
+    const matters = ({ type }: MeetingHint): boolean => ['message', 'participant', 'ended'].includes(type);
     return metrics.whileListening('page', wakeups.watching(id, matters, release, hold));
   }
 
@@ -52,11 +53,7 @@ export class Transcript {
     if (markdown) yield `# ${literal(meeting.title)}\n\n${meeting.agenda && `${fenced(meeting.agenda)}\n\n`}`;
     const render = markdown ? toMarkdown : (message: Message): string => `${JSON.stringify(message)}\n`;
     for (let from = 0; from < meeting.head; ) {
-      const page = await this.context.meetingLog.collect(
-        meeting.id,
-        { from, head: meeting.head, entries: [] },
-        PAGE_CHARS,
-      );
+      const page = await this.context.meetingLog.collect(meeting.id, unreadStretch(from, meeting.head), PAGE_CHARS);
       yield page.messages.map(render).join('');
       from = page.after;
     }

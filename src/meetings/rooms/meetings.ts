@@ -1,37 +1,31 @@
 import type { z } from 'zod';
+import { now } from '../../base/clock.ts';
 import { newLinkCode, newMeetingId } from '../../base/ids.ts';
 import { iso, MINUTE_MS } from '../../base/time.ts';
 import { keys, SHARDS, shardOf } from '../../redis/keys.ts';
 import type { MeetingContext } from '../context.ts';
 import { DEFAULT_BUDGET, type listSchema, type meetingChangesSchema, type newMeetingSchema } from '../schemas.ts';
-import type { ListeningKind, MeetingDetail, MeetingStatus, MeetingSummary, SeatDetail, SeatStatus } from '../types.ts';
+import type { MeetingDetail, MeetingStatus, MeetingSummary, SeatDetail, SeatStatus } from '../types.ts';
+import {
+  answerDoor,
+  create,
+  type DoorAction,
+  deleteMeeting,
+  describe,
+  reserve,
+  type StoredMeeting,
+  setStatus,
+  summarize,
+  update,
+} from './commands.ts';
 
-type DoorAction = 'admit' | 'deny' | 'remove';
-
-interface StoredMeeting {
-  id: string;
-  code: string;
-  title: string;
-  status: MeetingStatus;
-  private: boolean;
-  askMyAgents: boolean;
-  budget?: number;
-  streak: number;
-  pausedBy?: 'manager' | 'budget';
-  messages: number;
-  seq: number;
-  createdAt: number;
-  lastMessageAt: number;
-}
-
-interface StoredSeat extends Pick<SeatDetail, 'id' | 'name' | 'status' | 'read' | 'unread'> {
+interface SeatRow extends Pick<SeatDetail, 'id' | 'name' | 'status' | 'read' | 'unread' | 'endedBy'> {
+  owner: string;
   user?: string;
   joinedAt: number;
   seenAt: number;
-  pull?: ListeningKind;
-  pullUntil?: number;
-  streams: Record<string, number>;
-  lanes: Record<string, { kind: ListeningKind; expiresAt?: number; suspended?: boolean }>;
+  /** Each way in which it is listening, with the time until which it is. */
+  listeningBy: Record<string, number>;
 }
 
 /** What a manager does with meetings. Each method takes the manager's user id, and checks it. */
@@ -47,21 +41,13 @@ export class Meetings {
 
   async create(manager: string, request: z.output<typeof newMeetingSchema>): Promise<{ id: string; link: string }> {
     const { title, agenda = '', budget = DEFAULT_BUDGET, askMyAgents = false } = request;
-    const id = newMeetingId();
-    const code = newLinkCode(id);
-    // The index is in another cluster slot. It goes first, so that no meeting can exist unlisted.
-    await this.context.scripts.onKey('reserve', keys.meetingsOf(manager), { id });
-    const meeting = {
-      id,
-      code,
-      manager,
-      title,
-      private: request.private ?? false,
-      budget: budget ?? undefined,
-      askMyAgents,
-    };
-    await this.context.scripts.onMeeting('create', id, { meeting, agenda });
-    return { id, link: this.linkOf(code) };
+    const meeting = newMeetingId();
+    const code = newLinkCode(meeting);
+    // The manager's list is in another cluster slot. It goes first, so that no meeting can exist unlisted.
+    await reserve(this.context.runner, { meeting, manager });
+    const settings = { code, title, private: request.private ?? false, budget: budget ?? undefined, askMyAgents };
+    await create(this.context.runner, { meeting, manager, settings, agenda });
+    return { id: meeting, link: this.linkOf(code) };
   }
 
   /** Newest first. */
@@ -69,71 +55,67 @@ export class Meetings {
     manager: string,
     { offset = 0, limit }: z.output<typeof listSchema>,
   ): Promise<{ meetings: MeetingSummary[]; hasMore: boolean }> {
+    const { redis, runner } = this.context;
     const index = keys.meetingsOf(manager);
-    const ids = await this.context.redis.zrevrange(index, offset, limit === undefined ? -1 : offset + limit);
+    const ids = await redis.zrevrange(index, offset, limit === undefined ? -1 : offset + limit);
     const hasMore = ids.splice(limit ?? ids.length).length > 0;
+
     const found = new Map<string, MeetingSummary>();
-    const summarize = async (shard: number): Promise<void> => {
-      const inShard = ids.filter((id) => shardOf(id) === shard);
-      if (inShard.length === 0) return;
-      for (const row of (await this.context.scripts.onKey('summarize', keys.shard(shard), { manager, ids: inShard }))
-        .rows) {
+    const summarizeShard = async (shard: number): Promise<void> => {
+      const meetings = ids.filter((id) => shardOf(id) === shard);
+      if (meetings.length === 0) return;
+      for (const row of (await summarize(runner, { shard, manager, meetings })).rows) {
         const stored = JSON.parse(row);
         found.set(stored.id, { ...this.facts(stored), seated: stored.seated, knocking: stored.knocking });
       }
     };
-    await Promise.all(SHARDS.map(summarize));
+    await Promise.all(SHARDS.map(summarizeShard));
+
     for (const id of ids) {
       // Left by a crash between the two steps of creating or deleting.
-      const dangling = !found.has(id) && Number(await this.context.redis.zscore(index, id)) < Date.now() - MINUTE_MS;
-      if (dangling) await this.context.redis.zrem(index, id);
+      const dangling = !found.has(id) && Number(await redis.zscore(index, id)) < now() - MINUTE_MS;
+      if (dangling) await redis.zrem(index, id);
     }
     return { meetings: ids.flatMap((id) => found.get(id) ?? []), hasMore };
   }
 
-  async describe(manager: string, id: string): Promise<MeetingDetail> {
-    const { result, rows } = await this.context.scripts.onMeeting<StoredMeeting & { agenda: string }>('describe', id, {
-      manager,
-    });
-    const seats = rows.map((row): StoredSeat => JSON.parse(row)).sort((a, b) => a.joinedAt - b.joinedAt);
-    return { ...this.facts(result), agenda: result.agenda, seats: seats.map(seatDetail) };
+  async describe(manager: string, meeting: string): Promise<MeetingDetail> {
+    const { result, rows } = await describe(this.context.runner, { meeting, manager });
+    const seats = rows.map((row): SeatRow => JSON.parse(row)).sort((a, b) => a.joinedAt - b.joinedAt);
+    return { ...this.facts(result), agenda: result.agenda, seats: seats.map(toSeatDetail) };
   }
 
   async update(
     manager: string,
-    id: string,
+    meeting: string,
     { agenda, ...changes }: z.output<typeof meetingChangesSchema>,
   ): Promise<void> {
-    await this.context.scripts.onMeeting('update', id, { manager, agenda, changes });
+    await update(this.context.runner, { meeting, manager, agenda, changes });
   }
 
-  async replaceLink(manager: string, id: string): Promise<{ id: string; link: string }> {
-    const code = newLinkCode(id);
-    await this.context.scripts.onMeeting('update', id, { manager, changes: { code } });
-    return { id, link: this.linkOf(code) };
+  async replaceLink(manager: string, meeting: string): Promise<{ id: string; link: string }> {
+    const code = newLinkCode(meeting);
+    await update(this.context.runner, { meeting, manager, changes: { code } });
+    return { id: meeting, link: this.linkOf(code) };
   }
 
-  async setStatus(manager: string, id: string, status: MeetingStatus): Promise<void> {
-    await this.context.scripts.onMeeting('set-status', id, { manager, status });
+  async setStatus(manager: string, meeting: string, status: MeetingStatus): Promise<void> {
+    await setStatus(this.context.runner, { meeting, manager, status });
   }
 
   async answerDoor(
     manager: string,
-    id: string,
+    meeting: string,
     seat: string,
     action: DoorAction,
   ): Promise<{ id: string; status: SeatStatus }> {
-    const { result } = await this.context.scripts.onMeeting<{ status: SeatStatus }>('door', id, {
-      manager,
-      seat,
-      action,
-    });
+    const { result } = await answerDoor(this.context.runner, { meeting, manager, seat, action });
     return { id: seat, status: result.status };
   }
 
-  async delete(manager: string, id: string): Promise<void> {
-    await this.context.scripts.onMeeting('delete', id, { manager });
-    await this.context.redis.zrem(keys.meetingsOf(manager), id);
+  async delete(manager: string, meeting: string): Promise<void> {
+    await deleteMeeting(this.context.runner, { meeting, manager });
+    await this.context.redis.zrem(keys.meetingsOf(manager), meeting);
   }
 
   private facts(stored: StoredMeeting): Omit<MeetingDetail, 'agenda' | 'seats'> {
@@ -155,20 +137,17 @@ export class Meetings {
   }
 }
 
-function seatDetail({ id, name, status, read, unread, ...seat }: StoredSeat): SeatDetail {
-  const now = Date.now();
-  const kinds = new Set<ListeningKind>();
-  for (const lane of Object.values(seat.lanes))
-    if (!lane.suspended && (lane.expiresAt ?? Infinity) > now) kinds.add(lane.kind);
-  if (Object.values(seat.streams).some((lapsesAt) => lapsesAt > now)) kinds.add('stream');
-  if (seat.pull && (seat.pullUntil ?? 0) > now) kinds.add(seat.pull);
+function toSeatDetail({ id, name, status, read, unread, endedBy, ...seat }: SeatRow): SeatDetail {
+  const listeningBy = Object.keys(seat.listeningBy).sort() as SeatDetail['listeningBy'];
   return {
     id,
     name,
     status,
     guest: !seat.user,
-    listening: kinds.size > 0,
-    listeningBy: [...kinds],
+    credential: seat.user ? seat.owner : null,
+    endedBy,
+    listening: listeningBy.length > 0,
+    listeningBy,
     lastSeenAt: iso(seat.seenAt),
     read,
     unread,

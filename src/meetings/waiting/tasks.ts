@@ -1,25 +1,28 @@
 import { meetingOf, newTaskId, seatOf, TASK_ID } from '../../base/ids.ts';
 import type { Release, Watch } from '../../events/log/wakeups.ts';
+import { asSeat, asTask } from '../command.ts';
 import type { MeetingContext } from '../context.ts';
-import { endsWait, type Hint } from '../messages/entries.ts';
-import { ignoring, Refused } from '../refusals.ts';
+import { endsWait, type MeetingHint } from '../messages/entries.ts';
+import { unreadStretch } from '../messages/log.ts';
+import { ignoring } from '../refusals.ts';
 import type { Meetings } from '../rooms/meetings.ts';
-import type { Reply } from '../scripts.ts';
-import type { Agent, Only, View } from '../types.ts';
-import type { Voice } from './advice.ts';
-import type { Snapshot } from './views.ts';
+import type { Agent, View } from '../types.ts';
+import {
+  cancelTask,
+  checkTask,
+  completeTask,
+  createTask,
+  type EndedTask,
+  markAnswered,
+  type Question,
+  type TaskRequest,
+} from './commands.ts';
+import { fromStoredAnswer, toStoredAnswer } from './stored-answer.ts';
 import type { Waiting } from './waiting.ts';
 
-export interface NewTask {
+export interface NewTask extends TaskRequest {
   seat: string;
-  after: number;
-  only?: Only;
-  voice: Voice;
-  /** Whether the client can put a question to its user. */
-  canAsk: boolean;
 }
-
-export type Question = { kind: 'knock'; seat: string; name: string } | { kind: 'budget' };
 
 export type TaskState = { id: string; createdAt: number; updatedAt: number } & (
   | { status: 'working'; quietSince: number }
@@ -27,21 +30,6 @@ export type TaskState = { id: string; createdAt: number; updatedAt: number } & (
   | { status: 'completed'; view: View }
   | { status: 'cancelled'; reason: 'replaced' | 'requested' }
 );
-
-interface StoredTask extends Omit<NewTask, 'seat'> {
-  id: string;
-  createdAt: number;
-  endedAt?: number;
-  /** The view as JSON, less its messages, which the log keeps. */
-  answer?: string;
-  cancelled?: 'replaced' | 'requested';
-}
-
-interface Checked {
-  task: StoredTask;
-  snapshot?: Snapshot;
-  questions?: Record<string, Question>;
-}
 
 type Owner = Pick<Agent, 'credential'>;
 
@@ -53,18 +41,18 @@ export class Tasks {
     private readonly meetings: Meetings,
   ) {}
 
-  async create(owner: Owner, { seat, ...task }: NewTask): Promise<{ id: string; createdAt: number }> {
+  async create(owner: Owner, { seat, ...request }: NewTask): Promise<{ id: string; createdAt: number }> {
     const id = newTaskId(seat);
-    const { task: stored } = (
-      await this.context.scripts.asOwner<Checked>('create-task', owner, seat, { task: { ...task, id } })
-    ).result;
-    return { id, createdAt: stored.createdAt };
+    const { result } = await createTask(this.context.runner, { ...asSeat(owner, seat), task: { ...request, id } });
+    return { id, createdAt: result.task.createdAt };
   }
 
   async check(owner: Owner, taskId: string): Promise<TaskState> {
-    const { result, rows } = await this.run('check-task', owner, taskId, {});
+    const caller = asTask(owner, taskId);
+    const { result, rows } = await checkTask(this.context.runner, caller);
     const { task, snapshot, questions = {} } = result;
-    if (!snapshot) return this.ended(task);
+    if (!snapshot) return this.ended(result);
+
     const { id, createdAt } = task;
     const { quietSince, title } = snapshot;
     const asked = Object.values(questions);
@@ -74,13 +62,14 @@ export class Tasks {
       return { id, createdAt, updatedAt, status: 'input_required', quietSince, title, questions };
     if (!snapshot.ready) return { id, createdAt, updatedAt, status: 'working', quietSince };
 
-    const view = await this.waiting.answer(seatOf(id), { result: snapshot, rows }, task.voice);
-    const answer = JSON.stringify({ ...view, messages: [] });
-    const stored = (await this.run('end-task', owner, id, { answer })).result.task;
-    return this.ended(stored, stored.answer === answer ? view : undefined);
+    const view = await this.waiting.answer(caller.seat, { result: snapshot, rows }, task.voice);
+    const stored = toStoredAnswer(view);
+    const ended = (await completeTask(this.context.runner, { ...caller, ...stored })).result;
+    const endedHere = ended.task.answer === stored.answer && ended.sharedPart === stored.sharedPart;
+    return this.ended(ended, endedHere ? view : undefined);
   }
 
-  /** Calls `check` again at each wake-up, until it is no longer working or the deadline has passed. */
+  /** Calls `check` again at each hint, until it is no longer working or the deadline has passed. */
   hold<State extends { status?: unknown }>(
     taskId: string,
     deadline: number,
@@ -89,11 +78,12 @@ export class Tasks {
   ): Promise<State> {
     if (!TASK_ID.test(taskId)) return check();
     const seat = seatOf(taskId);
-    const matters = (hint: Hint): boolean =>
+    const matters = (hint: MeetingHint): boolean =>
       endsWait(hint, seat, 'all', taskId) || (hint.type === 'participant' && hint.change === 'knocked');
     const hold = async (watch: Watch): Promise<State> => {
       let state = await check();
-      while (state.status === 'working' && (await watch.next(deadline))) state = await watch.patiently(deadline, check);
+      while (state.status === 'working' && (await watch.next(deadline)))
+        state = await watch.outlastingOutage(deadline, check);
       return state;
     };
     return this.context.metrics.whileListening(
@@ -103,7 +93,7 @@ export class Tasks {
   }
 
   async cancel(owner: Owner, taskId: string): Promise<TaskState> {
-    return this.ended((await this.run('end-task', owner, taskId, {})).result.task);
+    return this.ended((await cancelTask(this.context.runner, asTask(owner, taskId))).result);
   }
 
   /** Acts on the person's answers: yes, no, or `undefined` to leave the matter to the page. */
@@ -112,34 +102,29 @@ export class Tasks {
     taskId: string,
     answerTo: (questionKey: string) => { yes?: boolean } | undefined,
   ): Promise<void> {
-    const { questions = {} } = (await this.run('check-task', agent, taskId, {})).result;
+    const caller = asTask(agent, taskId);
+    const { questions = {} } = (await checkTask(this.context.runner, caller)).result;
     // A task has questions only when its owner's user manages the meeting.
     const manager = agent.user as string;
-    const meetingId = meetingOf(taskId);
     const answers = Object.entries(questions).map(([key, question]) => ({ key, question, answer: answerTo(key) }));
     for (const { key, question, answer } of answers) {
       if (!answer) continue;
-      if (question.kind === 'budget' && answer.yes) await this.meetings.setStatus(manager, meetingId, 'open');
+      if (question.kind === 'budget' && answer.yes) await this.meetings.setStatus(manager, caller.meeting, 'open');
       if (question.kind === 'knock' && answer.yes !== undefined) {
         await this.meetings
-          .answerDoor(manager, meetingId, question.seat, answer.yes ? 'admit' : 'deny')
+          .answerDoor(manager, caller.meeting, question.seat, answer.yes ? 'admit' : 'deny')
           .catch(ignoring('not_knocking'));
       }
-      await this.run('mark-answered', agent, taskId, { question: key });
+      await markAnswered(this.context.runner, { ...caller, question: key });
     }
   }
 
-  private run(script: string, owner: Owner, taskId: string, args: Record<string, unknown>): Promise<Reply<Checked>> {
-    if (!TASK_ID.test(taskId)) return Promise.reject(new Refused('no_task'));
-    return this.context.scripts.asOwner(script, owner, seatOf(taskId), { ...args, task: taskId });
-  }
-
-  private async ended(task: StoredTask, knownView?: View): Promise<TaskState> {
+  private async ended({ task, sharedPart }: EndedTask, knownView?: View): Promise<TaskState> {
     const times = { id: task.id, createdAt: task.createdAt, updatedAt: task.endedAt ?? task.createdAt };
     if (!task.answer) return { ...times, status: 'cancelled', reason: task.cancelled ?? 'requested' };
-    const view: View = knownView ?? JSON.parse(task.answer);
+    const view = knownView ?? fromStoredAnswer({ answer: task.answer, sharedPart });
     if (!knownView) {
-      const stretch = { from: task.after, head: view.after, entries: [] };
+      const stretch = unreadStretch(task.after, view.after);
       view.messages = (await this.context.meetingLog.collect(view.meeting.id, stretch, Infinity, view.seat)).messages;
     }
     return { ...times, status: 'completed', view };

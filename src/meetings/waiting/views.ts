@@ -1,13 +1,15 @@
+import { now } from '../../base/clock.ts';
 import { meetingOf } from '../../base/ids.ts';
 import { LIMITS } from '../../base/limits.ts';
-import type { EndReason } from '../listening/event-types.ts';
-import { parseMember } from '../messages/addressing.ts';
-import { type MeetingLog, parseEntries } from '../messages/log.ts';
-import { asList, type Reply } from '../scripts.ts';
-import type { MeetingStatus, MessagePage, SeatStatus, View } from '../types.ts';
+import { parseEntries } from '../../events/log/entries.ts';
+import { asList, type Reply } from '../../redis/commands.ts';
+import type { MeetingEntry } from '../messages/entries.ts';
+import type { MeetingLog } from '../messages/log.ts';
+import { parseRoster } from '../seats/roster.ts';
+import type { EndReason, MeetingStatus, MessagePage, SeatStatus, View } from '../types.ts';
 import { adviceOn, type Voice } from './advice.ts';
 
-/** What `snapshot.lua` finds for a seat. Only a seated seat gets `head` and `roster`. */
+/** What `snapshot.lua` finds for a seat. Only a seated seat gets the fields from `head` on. */
 export interface Snapshot {
   title: string;
   meetingStatus: MeetingStatus;
@@ -15,6 +17,7 @@ export interface Snapshot {
   name: string;
   /** Why the seat last went. */
   endedBy?: EndReason;
+  /** The id of the seat's one wait. */
   wait?: string;
   from: number;
   read: number;
@@ -23,8 +26,11 @@ export interface Snapshot {
   head?: number;
   /** The `seq` of the latest message. */
   lastMessage?: number;
-  /** Members alternating with the times until which they listen. */
+  /** The position that the entries in the reply's rows reach. */
+  through?: number;
   roster?: string[];
+  /** The ids of the present seats that are not listening. */
+  notListening?: string[];
   agenda?: string;
 }
 
@@ -35,9 +41,9 @@ export async function messagesOf(
   { result, rows }: Reply<Snapshot>,
   { own }: { own: boolean },
 ): Promise<MessagePage> {
-  const { from, head = from, lastMessage = head } = result;
+  const { from, head = from, lastMessage = head, through = from } = result;
   // Past the latest message there are only seats coming and going, however many.
-  const stretch = { from, head: lastMessage, entries: parseEntries(rows) };
+  const stretch = { from, head: lastMessage, through, entries: parseEntries<MeetingEntry>(rows) };
   const page = await log.collect(meetingOf(seat), stretch, LIMITS.viewChars, own ? undefined : seat);
   return page.hasMore ? page : { ...page, after: head };
 }
@@ -49,12 +55,7 @@ export function toView(
   voice: Voice,
   ending?: 'replaced' | 'timeout',
 ): View {
-  const now = Date.now();
-  const roster = asList(snapshot.roster);
-  const participants: View['participants'] = [];
-  for (let index = 0; index < roster.length; index += 2) {
-    participants.push({ name: parseMember(roster[index] as string).name, listening: Number(roster[index + 1]) > now });
-  }
+  const notListening = new Set(asList(snapshot.notListening));
   const view: View = {
     meeting: { id: meetingOf(seat), title: snapshot.title, status: snapshot.meetingStatus },
     seat,
@@ -62,10 +63,10 @@ export function toView(
     status: snapshot.seatStatus,
     ...(snapshot.agenda !== undefined && { agenda: snapshot.agenda }),
     ...page,
-    participants,
+    participants: parseRoster(snapshot.roster).map(({ seat, name }) => ({ name, listening: !notListening.has(seat) })),
     ...(ending === 'replaced' && { cancelled: true }),
     next: '',
   };
-  view.next = adviceOn(view, voice, ending === 'timeout' ? now - snapshot.quietSince : 0);
+  view.next = adviceOn(view, voice, ending === 'timeout' ? now() - snapshot.quietSince : 0);
   return view;
 }

@@ -1,5 +1,12 @@
 import { counted } from '../state/wording.ts';
-import type { FailureCategory, ListeningKind, MeetingDetail, SeatDetail, SubscriptionHealth } from '../types.ts';
+import type {
+  FailureCategory,
+  Health,
+  ListeningKind,
+  MeetingDetail,
+  SeatDetail,
+  SubscriptionHealth,
+} from '../types.ts';
 
 export type Tone = 'good' | 'warn' | 'bad' | 'neutral';
 
@@ -28,20 +35,44 @@ const PULLING: Partial<Record<ListeningKind, string>> = {
   poll: 'It polled for events in the last two minutes, and hears the news at its next poll.',
 };
 
-export const needsAttention = ({ health, deadLetters }: SubscriptionHealth): boolean =>
-  health !== 'healthy' || deadLetters.length > 0;
+export const needsAttention = ({ health }: SubscriptionHealth): boolean => health !== 'healthy';
 
-function failing({ health, lastError, throttled, nextRetryAt }: SubscriptionHealth): Diagnosis {
+function failure({ lastError, throttled }: SubscriptionHealth): string {
   const cause = throttled ? 'asked Earshot to slow down' : lastError ? FAILURES[lastError] : 'is failing';
-  const outlook = nextRetryAt
-    ? 'Earshot keeps trying'
-    : 'Earshot has stopped trying, until you retry or the agent subscribes again';
-  return {
-    tone: health === 'suspended' ? 'bad' : 'warn',
-    verdict: health === 'suspended' ? 'Can’t be woken' : 'Delayed',
-    explanation: `Its callback ${cause}. Nothing is lost, and ${outlook}.`,
-  };
+  return `Its callback ${cause}. Nothing is lost, and Earshot keeps trying.`;
 }
+
+const refusedForGood = ({ deadLetters }: SubscriptionHealth): string =>
+  `Its callback would not accept ${counted(deadLetters.length, 'message')}. Mend the callback, then replay.`;
+
+/** The server's verdict on a subscription, in a person's words. The gravest comes first. */
+const TROUBLES: [Health, Tone, verdict: string, explain: (subscription: SubscriptionHealth) => string][] = [
+  [
+    'blocked',
+    'bad',
+    'Can’t be woken',
+    ({ origin }) =>
+      `Earshot may no longer call ${origin}. Add it to EARSHOT_TRUSTED_CALLBACK_ORIGINS again and restart. Nothing is lost.`,
+  ],
+  ['suspended', 'bad', 'Can’t be woken', failure],
+  ['retrying', 'warn', 'Delayed', failure],
+  [
+    'behind',
+    'warn',
+    'Behind',
+    ({ backlog }) => `It is ${counted(backlog, 'event')} behind. Its callback is slow, or no worker is running.`,
+  ],
+  ['dead_letters', 'bad', 'Missed messages', refusedForGood],
+  [
+    'ended',
+    'bad',
+    'Missed messages',
+    (ended) =>
+      ended.missed
+        ? `Its subscription expired with ${counted(ended.missed.count, 'event')} undelivered.`
+        : refusedForGood(ended),
+  ],
+];
 
 function subscribed(seat: SeatDetail, wakers: SubscriptionHealth[], remedy: string): Diagnosis {
   if (wakers.every(({ only }) => only === 'mentions')) {
@@ -60,13 +91,9 @@ function subscribed(seat: SeatDetail, wakers: SubscriptionHealth[], remedy: stri
 export function diagnose(meeting: MeetingDetail, seat: SeatDetail, subscriptions: SubscriptionHealth[]): Diagnosis {
   const remedy = `Catch up on your Earshot meeting as ${seat.id}, then keep listening until it closes.`;
   const wakers = subscriptions.filter(({ event }) => event !== 'meeting.participant');
-  const broken =
-    wakers.find(({ health }) => health === 'suspended') ?? wakers.find(({ health }) => health === 'retrying');
-  const dead = wakers.flatMap(({ deadLetters }) => deadLetters).length;
-  if (broken) return failing(broken);
-  if (dead > 0) {
-    const explanation = `Its callback refused ${counted(dead, 'message')} on every try, and took later ones. Mend the callback, then replay.`;
-    return { tone: 'bad', verdict: 'Missed messages', explanation };
+  for (const [health, tone, verdict, explain] of TROUBLES) {
+    const troubled = wakers.find((waker) => waker.health === health);
+    if (troubled) return { tone, verdict, explanation: explain(troubled) };
   }
   if (meeting.status === 'closed')
     return { tone: 'neutral', verdict: 'Meeting closed', explanation: 'There is nothing more to hear.' };

@@ -11,7 +11,11 @@ import { Undelivered } from './undelivered.tsx';
 const HEALTH: Record<SubscriptionHealth['health'], [Tone, string]> = {
   healthy: ['good', 'Healthy'],
   retrying: ['warn', 'Retrying'],
+  behind: ['warn', 'Behind'],
+  dead_letters: ['bad', 'Has dead letters'],
   suspended: ['bad', 'Suspended'],
+  blocked: ['bad', 'Blocked'],
+  ended: ['neutral', 'Ended'],
 };
 
 function Fact({ name, children }: { name: string; children: ComponentChildren }): VNode {

@@ -39,7 +39,7 @@ export function Undelivered({
   meetingId: string;
   subscription: SubscriptionHealth;
 }): VNode {
-  const { id, name, health, failing, deadLetters } = subscription;
+  const { id, name, health, failing, deadLetters, unlistedDeadLetters = 0, missed } = subscription;
   const [skipping, setSkipping] = useState<{ seq?: number }>();
   const order = (action: 'replay' | 'skip', seq?: number): Promise<unknown> =>
     write('POST', meetingApi(meetingId, `/subscriptions/${id}/${action}`), { seq });
@@ -65,7 +65,13 @@ export function Undelivered({
   );
   return (
     <>
-      {health !== 'healthy' && (
+      {missed && (
+        <div class="rows-head">
+          <h5>It expired with {counted(missed.count, 'event')} undelivered</h5>
+          {health === 'ended' && <Button onPress={() => order('skip')}>Dismiss</Button>}
+        </div>
+      )}
+      {(health === 'retrying' || health === 'suspended') && (
         <div>
           <div class="rows-head">
             <h5>{failing.length > 0 ? 'Being retried' : 'Waiting for the callback'}</h5>
@@ -77,7 +83,7 @@ export function Undelivered({
       {deadLetters.length > 0 && (
         <div>
           <div class="rows-head">
-            <h5>{counted(deadLetters.length, 'dead letter')}</h5>
+            <h5>{counted(deadLetters.length + unlistedDeadLetters, 'dead letter')}</h5>
             {deadLetters.length > 1 && (
               <>
                 <Button onPress={() => replay()}>Replay all</Button>

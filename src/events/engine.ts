@@ -1,0 +1,69 @@
+import type { Log } from '../base/log.ts';
+import type { Metrics } from '../base/metrics.ts';
+import type { Settings } from '../base/settings.ts';
+import { Slots } from '../base/slots.ts';
+import type { Sender } from '../outbound/sender.ts';
+import { CommandRunner } from '../redis/commands.ts';
+import type { Store } from '../redis/store.ts';
+import { Jobs } from './delivery/jobs.ts';
+import { RetrySchedule } from './delivery/outcome.ts';
+import { DeliveryWorker } from './delivery/worker.ts';
+import { Logs } from './log/logs.ts';
+import { Wakeups } from './log/wakeups.ts';
+import { Sources } from './sources.ts';
+import { Challenger } from './subscriptions/challenge.ts';
+import { Following } from './subscriptions/following.ts';
+import { Inspection } from './subscriptions/inspection.ts';
+import { Subscriptions } from './subscriptions/subscriptions.ts';
+
+const SOCKETS_PER_ACCOUNT = { healthy: 4096, failing: 1024 };
+
+/** The events engine. The layer that owns a kind of stream adds its `Source` to `sources`. */
+export interface Engine {
+  sources: Sources;
+  runner: CommandRunner;
+  logs: Logs;
+  wakeups: Wakeups;
+  subscriptions: Subscriptions;
+  following: Following;
+  inspection: Inspection;
+  jobs: Jobs;
+  /** It delivers nothing until it is started. */
+  worker: DeliveryWorker;
+}
+
+export function createEngine(settings: Settings, store: Store, sender: Sender, metrics: Metrics, log: Log): Engine {
+  const { redis, vault } = store;
+  const trustedOrigins = settings.trustedCallbackOrigins;
+  const sources = new Sources();
+  const runner: CommandRunner = new CommandRunner(redis, (streamId) => worker.handOff(streamId));
+  const logs = new Logs(runner);
+  const wakeups = new Wakeups(store.channels);
+  const jobs = new Jobs(store.address);
+  const worker = new DeliveryWorker({
+    redis,
+    runner,
+    sources,
+    logs,
+    wakeups,
+    jobs,
+    sender,
+    vault,
+    schedule: new RetrySchedule(settings.retryDelaysMs),
+    trustedOrigins,
+    sockets: { healthy: new Slots(SOCKETS_PER_ACCOUNT.healthy), failing: new Slots(SOCKETS_PER_ACCOUNT.failing) },
+    metrics,
+    log,
+  });
+  return {
+    sources,
+    runner,
+    logs,
+    wakeups,
+    jobs,
+    worker,
+    subscriptions: new Subscriptions(runner, sources, new Challenger(redis, sender), vault, trustedOrigins),
+    following: new Following(runner, sources, wakeups, metrics),
+    inspection: new Inspection(runner, sources, trustedOrigins),
+  };
+}

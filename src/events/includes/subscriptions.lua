@@ -1,0 +1,48 @@
+--#include events/includes/due.lua
+--#include events/includes/followers.lua
+
+local function loadSubscription(streamId, subscriptionId)
+  local laneId = redis.call('HGET', STREAM_KEY.lanes(streamId), subscriptionId)
+  return laneId and loadRecord(STREAM_KEY.subscriptions(streamId), laneId)
+end
+
+local function saveSubscription(subscription)
+  saveRecord(STREAM_KEY.subscriptions(subscription.stream), subscription.lane, subscription)
+end
+
+local function isLive(subscription)
+  return subscription and (subscription.expiresAt or NEVER) > now
+end
+
+-- Gives a subscription its lane. The caller saves the follower.
+local function startLane(stream, follower, subscription, progressJson)
+  saveSubscription(subscription)
+  redis.call('HSET', STREAM_KEY.progress(stream.id), subscription.lane, progressJson)
+  redis.call('HSET', STREAM_KEY.lanes(stream.id), subscription.id, subscription.lane)
+  follower.lanes[subscription.lane] = { kind = subscription.kind, expiresAt = subscription.expiresAt }
+  stream.laneCount = stream.laneCount + 1
+  revise(stream, subscription.lane)
+end
+
+-- Ends a subscription. Its lane stays until the lease holder has sent `terminated`. The caller saves the follower.
+local function endLane(stream, follower, laneId, reason)
+  local subscription = loadRecord(STREAM_KEY.subscriptions(stream.id), laneId)
+  subscription.ended = reason
+  saveSubscription(subscription)
+  redis.call('HDEL', STREAM_KEY.lanes(stream.id), subscription.id)
+  follower.lanes[laneId] = nil
+  revise(stream, laneId)
+end
+
+-- Queues an action for the lease holder, and forgets those that it has applied. The caller saves the subscription.
+local function queueAction(subscription, progress, action)
+  local pending = {}
+  for _, earlier in ipairs(subscription.actions) do
+    local superseded = earlier.type == 'refresh' and action.type == 'refresh'
+    if earlier.number > (progress.lastAction or 0) and not superseded then pending[#pending + 1] = earlier end
+  end
+  subscription.lastAction = (subscription.lastAction or 0) + 1
+  action.number = subscription.lastAction
+  pending[#pending + 1] = action
+  subscription.actions = pending
+end

@@ -1,0 +1,69 @@
+import type { Feed, LaneHost } from './delivery/feed.ts';
+import type { Entry } from './log/entries.ts';
+
+/** What one follower listens for on one stream. */
+export interface Interest {
+  stream: string;
+  follower: string;
+  /** The event type's name. */
+  name: string;
+  /** Narrows the events in a way that only the event type knows. */
+  filter?: string;
+}
+
+/** Tells the engine which entries of a stream are events of one type, and how they look. */
+export interface EventType {
+  /** What its webhook subscriptions count as among listeners, such as `webhook`. */
+  kind: string;
+  /** Whether it has cursors. */
+  replays: boolean;
+  matches(entry: Entry, interest: Interest): boolean;
+  /** The event's `data`, as JSON. */
+  data(entry: Entry, interest: Interest): string;
+  /** How many events come after a position, for the credential that owns the follower. */
+  backlog(interest: Interest, owner: string, after: number): Promise<number>;
+  /** What its lanes send, if that is not each matching entry in turn. */
+  newFeed?(host: LaneHost): Feed;
+}
+
+/** Why a follower cannot listen. */
+export interface LostAccess {
+  /** For a request that it makes now. */
+  error: Error;
+  /** For a listener that was running. */
+  reason: string;
+}
+
+/** A kind of stream, as the layer that owns it plugs it into the engine. */
+export interface Source {
+  /** Its streams' ids start with this and an underscore. */
+  idPrefix: string;
+  eventTypes: Record<string, EventType>;
+  explainLostAccess(interest: Interest, owner: string): Promise<LostAccess>;
+  /** A sentence for each reason for which it ends listeners, `closed` and `deleted` among them. */
+  endReasons: Record<string, string>;
+  /** What names a subscription in a log line, and in its manager's list. */
+  logFields(interest: Interest): object;
+  listFields(interest: Interest & { followerName: string }): object;
+}
+
+export class Sources {
+  private readonly byPrefix = new Map<string, Source>();
+
+  add(source: Source): void {
+    this.byPrefix.set(source.idPrefix, source);
+  }
+
+  of(streamId: string): Source {
+    return this.byPrefix.get(streamId.slice(0, streamId.indexOf('_'))) as Source;
+  }
+
+  /** Every kind of webhook subscription that there can be. */
+  kinds(): string[] {
+    return [...this.byPrefix.values()].flatMap(({ eventTypes }) => Object.values(eventTypes).map(({ kind }) => kind));
+  }
+
+  eventTypeOf({ stream, name }: Interest): EventType {
+    return this.of(stream).eventTypes[name] as EventType;
+  }
+}

@@ -1,0 +1,36 @@
+-- Asks a lane to replay or skip events. A subscription that its stream's closing ended gets a lane again for that.
+-- Input:  stream, manager, id, action { type, seqs }
+-- Output: nothing
+--#include events/includes/archive.lua
+--#include events/includes/subscriptions.lua
+
+local MOST_PENDING = 20
+
+local stream = loadManagedStream(input.stream, input.manager)
+if not stream then return refuse('no_stream') end
+
+local subscription = loadSubscription(stream.id, input.id)
+if isLive(subscription) then
+  queueAction(subscription, loadRecord(STREAM_KEY.progress(stream.id), subscription.lane), input.action)
+  if #subscription.actions > MOST_PENDING then return refuse('too_many_actions') end
+  saveSubscription(subscription)
+  revise(stream, subscription.lane)
+  return reply({})
+end
+
+local archived = loadArchived(stream.id, input.id)
+if not archived then return refuse('no_subscription') end
+subscription = archived.subscription
+local follower = subscription.ended == 'closed' and loadCaller(subscription)
+if not follower then
+  if input.action.type == 'replay' then return refuse('not_replayable') end
+  removeArchived(stream.id, input.id)
+  return reply({})
+end
+removeArchived(stream.id, input.id)
+-- A new lane id, so that no worker takes it for the lane that it has just retired.
+subscription.lane, subscription.ended, subscription.expiresAt = string.sub(redis.sha1hex(nonce), 1, 10), nil, nil
+queueAction(subscription, cjson.decode(archived.progress), input.action)
+startLane(stream, follower, subscription, archived.progress)
+saveFollower(stream.id, follower)
+return reply({})

@@ -1,0 +1,22 @@
+import { ignoring } from '../refusals.ts';
+import type { Interest, Sources } from '../sources.ts';
+import { parseCursor } from '../wire.ts';
+import type { Start } from './commands.ts';
+
+/** Where a request asks to start, as it came over the wire. */
+export interface Replay {
+  cursor?: string | null;
+  maxAgeMs?: number | null;
+}
+
+export function startOf({ stream }: Interest, { cursor, maxAgeMs }: Replay): Start {
+  return { cursor: parseCursor(cursor, stream), maxAgeMs: maxAgeMs ?? undefined };
+}
+
+/** For `catch`: has the stream's source say why a command gave the caller no access. */
+export function explainedBy(sources: Sources, interest: Interest, owner: string): (error: unknown) => Promise<never> {
+  return async (error) => {
+    ignoring('no_access')(error);
+    throw (await sources.of(interest.stream).explainLostAccess(interest, owner)).error;
+  };
+}

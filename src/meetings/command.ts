@@ -1,0 +1,62 @@
+import { MEETING_ID, meetingOf, SEAT_ID, seatOf, TASK_ID } from '../base/ids.ts';
+import { type Command, defineCommand } from '../redis/commands.ts';
+import { KEY_PARTS, keys } from '../redis/keys.ts';
+import { ANNOUNCED_CHANGES, TAGS, WAKE_RULES } from './messages/wake-rules.ts';
+import { Refused } from './refusals.ts';
+import type { Agent } from './types.ts';
+
+export const MEETINGS = {
+  Refused,
+  tables: {
+    tags: TAGS,
+    wakeRules: WAKE_RULES,
+    announcedChanges: ANNOUNCED_CHANGES,
+    meetingParts: Object.values(KEY_PARTS.MEETING),
+  },
+};
+
+/** A request of the user `manager`, who has to be the meeting's. */
+export interface AsManager {
+  meeting: string;
+  manager: string;
+}
+
+/** A request of the credential `owner`, which has to be the seat's. */
+export interface AsSeat {
+  meeting: string;
+  seat: string;
+  owner: string;
+}
+
+export interface AsTask extends AsSeat {
+  task: string;
+}
+
+export function asSeat({ credential }: Pick<Agent, 'credential'>, seat: string): AsSeat {
+  if (!SEAT_ID.test(seat)) throw new Refused('no_seat');
+  return { meeting: meetingOf(seat), seat, owner: credential };
+}
+
+export function asTask({ credential }: Pick<Agent, 'credential'>, task: string): AsTask {
+  if (!TASK_ID.test(task)) throw new Refused('no_task');
+  return { meeting: meetingOf(task), seat: seatOf(task), owner: credential, task };
+}
+
+/** A command on one meeting. */
+export function meetingCommand<Input extends { meeting: string }, Result = unknown>(
+  moduleUrl: string,
+  name: string,
+): Command<Input, Result> {
+  return defineCommand(MEETINGS, moduleUrl, name, ({ meeting }) => {
+    if (!MEETING_ID.test(meeting)) throw new Refused('no_meeting');
+    return keys.shardWith(meeting);
+  });
+}
+
+/** A command on any number of meetings in one shard. */
+export function shardCommand<Input extends { shard: number }, Result = unknown>(
+  moduleUrl: string,
+  name: string,
+): Command<Input, Result> {
+  return defineCommand(MEETINGS, moduleUrl, name, ({ shard }) => keys.shard(shard));
+}

@@ -1,0 +1,57 @@
+--#include meetings/includes/meeting.lua
+
+-- A mark is a tag and a seq, in a sorted set. Counting marks says what is new for a seat without reading the log.
+-- The tags, and the rules that count them, come from the tables in messages/wake-rules.ts.
+local TAG = TABLE.tags
+local WAKE_RULES = TABLE.wakeRules
+local MARK_BYTES = 80
+
+local function seatTag(tag, seatId)
+  return tag .. string.sub(seatId, -8)
+end
+
+local function markOf(tag, seq)
+  return string.format('%s:%08d', tag, seq)
+end
+
+local function countMarks(meeting, tag, after, through)
+  return redis.call('ZLEXCOUNT', MEETING_KEY.marks(meeting.id), '(' .. markOf(tag, after), '[' .. markOf(tag, through))
+end
+
+-- The seq of the first mark with this tag after `after`, if there is one.
+local function nextMark(meeting, tag, after)
+  local mark = redis.call('ZRANGE', MEETING_KEY.marks(meeting.id), '(' .. markOf(tag, after), '(' .. tag .. ';', 'BYLEX', 'LIMIT', 0, 1)[1]
+  return mark and tonumber(string.sub(mark, -8))
+end
+
+-- How many entries with after < seq <= through wake this seat under the named rule.
+local function countBetween(meeting, seatId, ruleName, after, through)
+  if after >= through then return 0 end
+  local count = 0
+  for _, term in ipairs(WAKE_RULES[ruleName]) do
+    local tag = term.ofSeat and seatTag(term.tag, seatId) or term.tag
+    count = count + term.sign * (tag and countMarks(meeting, tag, after, through) or through - after)
+  end
+  return count
+end
+
+-- How many messages after `after` wake this seat.
+local function countNews(meeting, seatId, after, only)
+  return countBetween(meeting, seatId, only or 'all', after, meeting.lastMessageSeq)
+end
+
+-- The position just before the first message after `after` that wakes this seat, or nil if there is none.
+-- The step doubles, so skipping a short run is as cheap as skipping a long one is possible.
+local function positionBeforeNews(meeting, seatId, after, only)
+  local last, low, step = meeting.lastMessageSeq, after, 1
+  local function hasNewsThrough(seq) return countBetween(meeting, seatId, only, after, math.min(seq, last)) > 0 end
+  while not hasNewsThrough(low + step) do
+    low, step = low + step, step * 2
+    if low >= last then return nil end
+  end
+  while step > 1 do
+    step = step / 2
+    if not hasNewsThrough(low + step) then low = low + step end
+  end
+  return low
+end

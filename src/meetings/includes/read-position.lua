@@ -1,0 +1,27 @@
+--#include events/includes/due.lua
+--#include meetings/includes/marks.lua
+--#include meetings/includes/seat.lua
+
+local REPEAT_READS_MS = 90000
+
+-- Moves the seat's read position forward, and says whether it moved. The caller saves the seat.
+local function advanceRead(meeting, seat, to)
+  if seat.status ~= 'seated' or to <= seat.read then return false end
+  seat.read = to
+  if countNews(meeting, seat.id, to) == 0 then return true end
+  -- What is still unread may never have been rung for.
+  for laneId, lane in pairs(loadFollower(meeting.id, seat.id).lanes) do
+    if lane.kind == 'doorbell' then revise(loadStream(meeting.id), laneId) end
+  end
+  return true
+end
+
+-- The position before the reads of the last 90 s, whose answers may have been lost.
+local function positionBeforeRecentReads(seat)
+  while seat.reads[1] and seat.reads[1].at < now - REPEAT_READS_MS do table.remove(seat.reads, 1) end
+  return seat.reads[1] and seat.reads[1].from or seat.read
+end
+
+local function isBeyondLog(meeting, seat, after)
+  return seat.status == 'seated' and after and after > meeting.seq
+end

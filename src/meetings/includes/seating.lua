@@ -1,0 +1,47 @@
+--#include events/includes/lifecycle.lua
+--#include meetings/includes/append.lua
+--#include meetings/includes/seat.lua
+
+-- How a seat comes and goes. The caller saves the seat and the meeting.
+
+local function setSeatStatus(meeting, seat, status, change)
+  seat.status = status
+  local tags = { TAG.notMessage }
+  if TABLE.announcedChanges[change] then tags[2], tags[3] = TAG.change, seatTag(TAG.ownChange, seat.id) end
+  appendToMeeting(meeting, 'participant', fieldsOf({ seat = seat.id, name = seat.name, change = change }), tags)
+  if status == 'knocking' then
+    redis.call('ZADD', MEETING_KEY.door(meeting.id), meeting.seq, seat.id)
+  else
+    redis.call('ZREM', MEETING_KEY.door(meeting.id), seat.id)
+  end
+  if status == 'seated' then
+    redis.call('HSET', MEETING_KEY.roster(meeting.id), seat.id, seat.name)
+  else
+    redis.call('HDEL', MEETING_KEY.roster(meeting.id), seat.id)
+  end
+end
+
+-- Ties a present seat to its credential, which can then list it and follow the meeting through it.
+local function attachSeat(meeting, seat)
+  addFollower(meeting.id, {
+    id = seat.id, name = seat.name, owner = seat.owner, admitted = seat.status == 'seated',
+    account = seat.user or ('guests of ' .. meeting.manager), guest = not seat.user,
+  })
+  redis.call('SADD', SHARD_KEY.seatsOf(seat.owner), seat.id)
+end
+
+-- The reverse, which ends the seat's subscriptions for this reason.
+local function detachSeat(meeting, seat, reason)
+  seat.seenAt = math.max(seat.seenAt, removeFollower(meeting.id, seat.id, reason))
+  redis.call('SREM', SHARD_KEY.seatsOf(seat.owner), seat.id)
+end
+
+local function unseat(meeting, seat, status, reason)
+  local change = status
+  if seat.status == 'knocking' then change = status == 'left' and 'withdrew' or 'denied' end
+  seat.endedBy = reason
+  detachSeat(meeting, seat, reason)
+  redis.call('HDEL', MEETING_KEY.names(meeting.id), unpack(seat.nameKeys))
+  setSeatStatus(meeting, seat, status, change)
+  redis.call('ZADD', MEETING_KEY.departed(meeting.id), meeting.seq, seat.id)
+end

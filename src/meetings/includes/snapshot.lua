@@ -1,0 +1,42 @@
+--#include meetings/includes/others-page.lua
+--#include meetings/includes/seat.lua
+
+-- Where a seat stands at position `from` (see `Snapshot` in waiting/views.ts). `ready` means that a wait has its answer.
+local function snapshotOf(meeting, seat, from, only)
+  local snapshot = {
+    title = meeting.title, meetingStatus = meeting.status, seatStatus = seat.status, name = seat.name,
+    endedBy = seat.endedBy, wait = seat.wait, from = from, read = seat.read,
+    quietSince = math.max(meeting.lastMessageAt, seat.joinedAt), ready = meeting.status == 'closed' or not isPresent(seat),
+  }
+  if seat.status == 'seated' then
+    snapshot.head, snapshot.justAdmitted = meeting.seq, from < (seat.admittedAt or 0) or nil
+    snapshot.ready = snapshot.ready or snapshot.justAdmitted or countNews(meeting, seat.id, from, only) > 0
+  end
+  return snapshot
+end
+
+local function addRoster(meeting, snapshot)
+  if snapshot.seatStatus ~= 'seated' then return end
+  snapshot.roster = redis.call('HGETALL', MEETING_KEY.roster(meeting.id))
+  snapshot.notListening = followersNotListening(meeting.id)
+  snapshot.lastMessage = meeting.lastMessageSeq
+  if snapshot.justAdmitted then snapshot.agenda = agendaOf(meeting) end
+end
+
+-- Completes a snapshot for a join or a read, and returns its first page of entries.
+local function completeForRead(meeting, snapshot)
+  if snapshot.seatStatus ~= 'seated' then return {} end
+  addRoster(meeting, snapshot)
+  local entries = readPage(loadStream(meeting.id), snapshot.from, meeting.lastMessageSeq)
+  snapshot.through = snapshot.from + #entries
+  return entries
+end
+
+-- The same for a wait, which has entries only once it is ready, and leaves out the seat's own.
+local function completeForWait(meeting, seat, snapshot)
+  if snapshot.seatStatus ~= 'seated' or not snapshot.ready then return {} end
+  addRoster(meeting, snapshot)
+  local entries, through = readOthersPage(meeting, seat.id, snapshot.from, meeting.lastMessageSeq)
+  snapshot.through = through
+  return entries
+end

@@ -1,0 +1,14 @@
+-- Counts a seat's unread messages, for its doorbell.
+-- Input:  meeting, seat, owner, only?, since (the head at the last ring)
+-- Output: read, head, count, newer (how many of them came after `since`)
+--#include meetings/includes/marks.lua
+--#include meetings/includes/seat.lua
+
+local meeting, seat = loadOwnSeat(input)
+if not seat then return reply({ read = 0, head = 0, count = 0, newer = 0 }) end
+return reply({
+  read = seat.read,
+  head = meeting.seq,
+  count = countNews(meeting, seat.id, seat.read, input.only),
+  newer = countNews(meeting, seat.id, math.max(seat.read, input.since), input.only),
+})

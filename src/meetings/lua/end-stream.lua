@@ -1,8 +1,0 @@
---#include seat.lua
-
-local _, seat = loadOwnSeat()
-if seat and seat.streams[args.stream] then
-  seat.streams[args.stream], seat.seenAt = nil, now
-  saveSeat(seat)
-end
-return reply({})

@@ -1,0 +1,59 @@
+-- Stores a message, from a seat or from the manager. A repeated idempotency key gets its first result.
+-- Input:  meeting, and either manager or seat and owner; tags; receipt? and fingerprint?; onlyIfRepeated?
+--         raw: the message's text and addressees, as JSON fields
+-- Output: id, seq; for a seat also unread, paused and notListening
+--#include meetings/includes/append.lua
+--#include meetings/includes/receipts.lua
+--#include meetings/includes/seat.lua
+
+local content = ARGV[FIRST_RAW]
+local meeting, seat, unknown = loadSpeaker(input)
+if not meeting then return refuse(unknown) end
+
+local function namesNotListening()
+  local names = {}
+  for _, seatId in ipairs(followersNotListening(meeting.id)) do
+    local name = seatId ~= seat.id and redis.call('HGET', MEETING_KEY.roster(meeting.id), seatId)
+    if name then names[#names + 1] = name end
+  end
+  return names
+end
+
+local function sendAsAgent()
+  local sender = '"role":"agent","seat":"' .. seat.id .. '","from":' .. cjson.encode(seat.name) .. ','
+  local result = { id = appendToMeeting(meeting, 'message', sender .. content, input.tags) }
+  result.seq = meeting.seq
+  meeting.streak = meeting.streak + 1
+  if meeting.budget and meeting.streak >= meeting.budget and hasRoom(meeting, 1, 0) then
+    pause(meeting, 'budget', 'The meeting is paused: the agents have used their budget of ' .. meeting.budget ..
+      ' messages in a row. It goes on when the manager speaks or resumes it.')
+    result.paused = true
+  end
+  if markSeen(seat) then saveSeat(meeting, seat) end
+  result.unread = countNews(meeting, seat.id, seat.read)
+  result.notListening = namesNotListening()
+  return result
+end
+
+local function sendAsManager()
+  if meeting.pausedBy == 'budget' then resume(meeting) end
+  meeting.streak = 0
+  local id = appendToMeeting(meeting, 'message', '"role":"manager","from":"manager",' .. content, input.tags)
+  return { id = id, seq = meeting.seq }
+end
+
+local receipt = input.receipt and loadReceipt(meeting, input.receipt)
+if receipt then
+  if receipt.fingerprint ~= input.fingerprint then return refuse('key_reused') end
+  return reply(receipt)
+end
+if seat and seat.status ~= 'seated' then return refuse('seat_' .. seat.status) end
+if input.onlyIfRepeated then return reply({}) end
+if meeting.status == 'closed' then return refuse('closed') end
+if seat and meeting.status == 'paused' then return refuse('paused_by_' .. meeting.pausedBy) end
+if not hasRoom(meeting, meeting.pausedBy == 'budget' and 2 or 1, #content) then return refuse('log_full') end
+
+local result = seat and sendAsAgent() or sendAsManager()
+if input.receipt then saveReceipt(meeting, input.receipt, input.fingerprint, result) end
+saveMeeting(meeting)
+return reply(result)

@@ -1,0 +1,42 @@
+import { defineCommand } from '../../redis/commands.ts';
+import { keys } from '../../redis/keys.ts';
+import { type AsManager, MEETINGS, meetingCommand, shardCommand } from '../command.ts';
+import type { MeetingStatus, SeatStatus } from '../types.ts';
+
+export type DoorAction = 'admit' | 'deny' | 'remove';
+
+interface Settings {
+  code: string;
+  title: string;
+  private: boolean;
+  askMyAgents: boolean;
+  budget?: number;
+}
+
+export interface StoredMeeting extends Settings {
+  id: string;
+  status: MeetingStatus;
+  /** Agents' messages since the manager last spoke or resumed. */
+  streak: number;
+  pausedBy?: 'manager' | 'budget';
+  messages: number;
+  seq: number;
+  createdAt: number;
+  lastMessageAt: number;
+}
+
+const here = import.meta.url;
+
+export const reserve = defineCommand<AsManager>(MEETINGS, here, 'reserve', ({ manager }) => keys.meetingsOf(manager));
+export const create = meetingCommand<AsManager & { settings: Settings; agenda: string }>(here, 'create');
+export const describe = meetingCommand<AsManager, StoredMeeting & { agenda: string }>(here, 'describe');
+export const summarize = shardCommand<{ shard: number; manager: string; meetings: string[] }>(here, 'summarize');
+export const update = meetingCommand<
+  AsManager & { agenda?: string; changes: { [Name in keyof Settings]?: Settings[Name] | null } }
+>(here, 'update');
+export const setStatus = meetingCommand<AsManager & { status: MeetingStatus }>(here, 'set-status');
+export const answerDoor = meetingCommand<AsManager & { seat: string; action: DoorAction }, { status: SeatStatus }>(
+  here,
+  'answer-door',
+);
+export const deleteMeeting = meetingCommand<AsManager>(here, 'delete');

@@ -1,0 +1,18 @@
+-- Deletes a meeting with everything that was said in it.
+-- Input:  meeting, manager
+-- Output: nothing
+--#include events/includes/lifecycle.lua
+--#include meetings/includes/seat.lua
+
+local meeting = loadManaged(input.meeting, input.manager)
+if not meeting then return refuse('no_meeting') end
+
+-- A full Redis refuses a script whose first write takes memory, so this starts by freeing some.
+redis.call('UNLINK', SHARD_KEY.link(meeting.code), SHARD_KEY.guestJoins(meeting.code))
+for _, seatId in ipairs(presentSeatIds(meeting)) do
+  local owner = loadSeat(meeting, seatId).owner
+  redis.call('SREM', SHARD_KEY.seatsOf(owner), seatId)
+end
+for _, part in ipairs(TABLE.meetingParts) do redis.call('UNLINK', MEETING_KEY.record(meeting.id) .. part) end
+deleteStream(meeting.id)
+return reply({})

@@ -1,0 +1,95 @@
+-- Takes a new seat, or takes up an earlier one, and reads the latest messages.
+-- Input:  meeting, code, owner, user?, name, nameKeys, newSeat (the id for a new one), resume?, receipt?
+-- Output: a snapshot, with `seat` and `agenda`; rows: its first entries
+--#include meetings/includes/seating.lua
+--#include meetings/includes/snapshot.lua
+--#include meetings/includes/tasks.lua
+
+local LATEST_MESSAGES, LATEST_BYTES, LATEST_ENTRIES = 20, 20000, 500
+-- What a seat's record, name and receipt take, counted against the meeting's limit.
+local SEAT_BYTES = 1000
+
+-- The position before the latest messages, which all fit in one view.
+local function beforeLatestMessages(meeting)
+  local position, messages, bytes = meeting.lastMessageSeq, 0, 0
+  while position > math.max(0, meeting.lastMessageSeq - LATEST_ENTRIES) and messages < LATEST_MESSAGES do
+    local entry = entryAt(loadStream(meeting.id), position)
+    if string.find(entry, '^{"type":"message"') then
+      messages, bytes = messages + 1, bytes + #entry
+      if bytes > LATEST_BYTES and messages > 1 then break end
+    end
+    position = position - 1
+  end
+  return position
+end
+
+local function takeName(meeting, seat)
+  for number = 1, math.huge do
+    local suffix = number > 1 and number or ''
+    local nameKeys = { input.nameKeys[1] .. suffix, input.nameKeys[2] .. suffix }
+    local holders = redis.call('HMGET', MEETING_KEY.names(meeting.id), unpack(nameKeys))
+    if not holders[1] and not holders[2] then
+      seat.name, seat.nameKeys = number > 1 and (input.name .. '-' .. number) or input.name, nameKeys
+      redis.call('HSET', MEETING_KEY.names(meeting.id), nameKeys[1], seat.id, nameKeys[2], seat.id)
+      return
+    end
+  end
+end
+
+local function whyNoRoom(meeting, knocks)
+  local knocking = redis.call('ZCARD', MEETING_KEY.door(meeting.id))
+  if meeting.status == 'closed' then return 'closed' end
+  if knocking + redis.call('HLEN', MEETING_KEY.roster(meeting.id)) >= LIMIT.seats then return 'too_many_seats' end
+  if knocks and knocking >= LIMIT.knocking then return 'too_many_knocking' end
+  if not hasRoom(meeting, 0, 0) then return 'log_full' end
+  local guestJoins = not input.user and redis.call('GET', SHARD_KEY.guestJoins(input.code))
+  if guestJoins and tonumber(guestJoins) >= LIMIT.guestJoinsPerMinute then return 'too_many_guests' end
+end
+
+local meeting = loadMeeting(input.meeting)
+if not meeting or meeting.code ~= input.code then return refuse('no_link') end
+if redis.call('EXISTS', SHARD_KEY.revoked(input.owner)) == 1 then return refuse('revoked') end
+
+local resumedId = input.resume or (input.receipt and redis.call('HGET', MEETING_KEY.receipts(meeting.id), input.receipt))
+local seat = resumedId and loadSeat(meeting, resumedId)
+if resumedId and not (seat and (seat.owner == input.owner or (input.user and seat.user == input.user))) then
+  return refuse('no_seat')
+end
+if seat and (seat.status == 'removed' or seat.status == 'denied') then return refuse('seat_' .. seat.status) end
+
+local arrives = not (seat and isPresent(seat))
+local knocks = meeting.private and not (seat and seat.wasSeated)
+local obstacle = arrives and whyNoRoom(meeting, knocks)
+if obstacle then return refuse(obstacle) end
+
+if not seat then
+  seat = { id = input.newSeat, owner = input.owner, user = input.user, read = 0, reads = {}, tasks = {}, answered = {} }
+  meeting.bytes = meeting.bytes + SEAT_BYTES
+  if input.receipt then redis.call('HSET', MEETING_KEY.receipts(meeting.id), input.receipt, seat.id) end
+elseif seat.owner ~= input.owner then
+  if not arrives then detachSeat(meeting, seat, 'moved') end
+  replaceWait(meeting, seat, nil)
+  seat.owner = input.owner
+  if not arrives then attachSeat(meeting, seat) end
+end
+if arrives then
+  if not input.user then
+    redis.call('INCR', SHARD_KEY.guestJoins(input.code))
+    redis.call('PEXPIRE', SHARD_KEY.guestJoins(input.code), 60000, 'NX')
+  end
+  takeName(meeting, seat)
+  redis.call('ZREM', MEETING_KEY.departed(meeting.id), seat.id)
+  setSeatStatus(meeting, seat, knocks and 'knocking' or 'seated', knocks and 'knocked' or 'joined')
+  attachSeat(meeting, seat)
+  if not knocks and not seat.wasSeated then seat.wasSeated, seat.read = true, meeting.seq end
+  seat.joinedAt, seat.endedBy = now, nil
+end
+seat.seenAt = now
+saveSeat(meeting, seat)
+saveMeeting(meeting)
+
+local seated = seat.status == 'seated'
+local snapshot = snapshotOf(meeting, seat, seated and math.min(seat.read, beforeLatestMessages(meeting)) or seat.read)
+local entries = completeForRead(meeting, snapshot)
+snapshot.seat, snapshot.agenda = seat.id, seated and agendaOf(meeting) or nil
+return reply(snapshot, entries)

@@ -1,0 +1,79 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { meetingOf } from '../../base/ids.ts';
+import { SharedRuns } from '../../base/shared-runs.ts';
+import { toCursor } from '../../events/wire.ts';
+import { keys, SHARDS } from '../../redis/keys.ts';
+import type { MeetingContext } from '../context.ts';
+import type { MeetingLabel, SeatStatus } from '../types.ts';
+import { listSeats } from './commands.ts';
+
+export interface OwnSeat {
+  seat: string;
+  name: string;
+  status: SeatStatus;
+  meeting: MeetingLabel;
+  unread: number;
+  /** The read position, for events. */
+  cursor: string | null;
+}
+
+export interface OwnSeats {
+  seats: OwnSeat[];
+  hasMore: boolean;
+  next: string;
+}
+
+type Row = Omit<OwnSeat, 'cursor'> & { read: number; readEntryAt: number; lastMessageAt: number };
+
+const MOST_LISTED = 200;
+/** Redis serves nobody else during a command, so each reads only so many seats. */
+const SEATS_PER_COMMAND = 20;
+
+/** Lists a credential's seats. One with thousands is read a little at a time, and once for all who ask meanwhile. */
+export class SeatList {
+  private readonly listings = new SharedRuns<OwnSeats>();
+
+  constructor(private readonly context: MeetingContext) {}
+
+  of(credential: string): Promise<OwnSeats> {
+    return this.listings.run(credential, async () => toOwnSeats(await this.readAll(credential)));
+  }
+
+  /** The ids of the credential's present seats, in batches of one shard each. */
+  async batchesOf(credential: string): Promise<{ shard: number; seats: string[] }[]> {
+    const inShard = async (shard: number): Promise<{ shard: number; seats: string[] }[]> => {
+      const seats = await this.context.redis.smembers(keys.inShard(shard, 'seatsOf', credential));
+      const batches = [];
+      while (seats.length > 0) batches.push({ shard, seats: seats.splice(-SEATS_PER_COMMAND) });
+      return batches;
+    };
+    return (await Promise.all(SHARDS.map(inShard))).flat();
+  }
+
+  private async readAll(owner: string): Promise<Row[]> {
+    const rows: Row[] = [];
+    for (const { shard, seats } of await this.batchesOf(owner)) {
+      if (rows.length > MOST_LISTED) await sleep(1);
+      const named = seats.map((seat) => ({ seat, meeting: meetingOf(seat) }));
+      const reply = await listSeats(this.context.runner, { shard, owner, seats: named });
+      rows.push(...reply.rows.map((row) => JSON.parse(row)));
+    }
+    return rows;
+  }
+}
+
+function toOwnSeats(rows: Row[]): OwnSeats {
+  rows.sort((a, b) => Math.sign(b.unread) - Math.sign(a.unread) || b.lastMessageAt - a.lastMessageAt);
+  return {
+    seats: rows.slice(0, MOST_LISTED).map(({ seat, name, status, meeting, unread, read, readEntryAt }) => ({
+      seat,
+      name,
+      status,
+      meeting,
+      unread,
+      cursor: status === 'seated' ? toCursor(meeting.id, read, readEntryAt) : null,
+    })),
+    hasMore: rows.length > MOST_LISTED,
+    next: rows[0]?.unread ? 'Call meeting_read for each seat of yours that has unread messages.' : 'Nothing is unread.',
+  };
+}

@@ -1,0 +1,58 @@
+import { type AsSeat, type AsTask, meetingCommand } from '../command.ts';
+import type { Only } from '../types.ts';
+import type { Voice } from './advice.ts';
+import type { Snapshot } from './views.ts';
+
+export interface WaitingAt extends AsSeat {
+  after: number;
+  only?: Only;
+}
+
+export interface TaskRequest {
+  after: number;
+  only?: Only;
+  voice: Voice;
+  /** Whether the client can put a question to its user. */
+  canAsk: boolean;
+}
+
+export interface StoredTask extends TaskRequest {
+  id: string;
+  createdAt: number;
+  endedAt?: number;
+  /** The view as JSON, less what `stored-answer.ts` keeps elsewhere. */
+  answer?: string;
+  cancelled?: 'replaced' | 'requested';
+}
+
+export type Question = { kind: 'knock'; seat: string; name: string } | { kind: 'budget' };
+
+export interface EndedTask {
+  task: StoredTask;
+  sharedPart?: string;
+}
+
+interface CheckedTask extends EndedTask {
+  /** Only a working task has one. */
+  snapshot?: Snapshot;
+  questions?: Record<string, Question>;
+}
+
+const here = import.meta.url;
+
+export const startWait = meetingCommand<WaitingAt & { wait: string; kind: 'long_poll' | 'task' }, Snapshot>(
+  here,
+  'start-wait',
+);
+export const checkWait = meetingCommand<WaitingAt & { timedOut: boolean }, Snapshot>(here, 'check-wait');
+export const createTask = meetingCommand<AsSeat & { task: TaskRequest & { id: string } }, { task: StoredTask }>(
+  here,
+  'create-task',
+);
+export const checkTask = meetingCommand<AsTask, CheckedTask>(here, 'check-task');
+export const completeTask = meetingCommand<AsTask & { answer: string; sharedPart?: string }, EndedTask>(
+  here,
+  'complete-task',
+);
+export const cancelTask = meetingCommand<AsTask, EndedTask>(here, 'cancel-task');
+export const markAnswered = meetingCommand<AsSeat & { question: string }>(here, 'mark-answered');

@@ -1,0 +1,32 @@
+-- Reads a task, and while it is working looks for its answer and for questions to put to the person.
+-- Input:  meeting, seat, owner, task
+-- Output: task; for an ended one sharedPart?, else snapshot and questions?; rows: the first entries, if it is ready
+--#include meetings/includes/snapshot.lua
+--#include meetings/includes/tasks.lua
+
+-- What the manager could decide through this task, less what the seat has answered already.
+local function questionsFor(meeting, seat)
+  local questions, answered = {}, {}
+  for _, key in ipairs(seat.answered) do answered[key] = true end
+  local function ask(key, question)
+    if not answered[key] then questions[key] = question end
+  end
+  if meeting.pausedBy == 'budget' then ask('budget-' .. meeting.pausedAt, { kind = 'budget' }) end
+  local door = redis.call('ZRANGE', MEETING_KEY.door(meeting.id), 0, -1, 'WITHSCORES')
+  for index = 1, #door, 2 do
+    ask('knock-' .. door[index + 1], { kind = 'knock', seat = door[index], name = loadSeat(meeting, door[index]).name })
+  end
+  return questions
+end
+
+local meeting, task = loadOwnTask(input)
+if not task then return refuse('no_task') end
+if task.endedAt then return replyWithEndedTask(meeting, task) end
+
+local seat = loadSeat(meeting, input.seat)
+if seat.owner ~= input.owner then return refuse('no_task') end
+markWaiting(meeting, seat, 'task')
+local snapshot = snapshotOf(meeting, seat, task.after, task.only)
+local entries = completeForWait(meeting, seat, snapshot)
+local mayAsk = task.canAsk and meeting.askMyAgents and seat.user == meeting.manager and seat.status == 'seated'
+return reply({ task = task, snapshot = snapshot, questions = mayAsk and questionsFor(meeting, seat) or nil }, entries)
