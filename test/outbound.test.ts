@@ -99,7 +99,7 @@ describe('HTTPS_PROXY', () => {
     expect(asked).toEqual([`${NAME}:443`]);
 
     server.close();
-    await expect(seat.subscribe(`https://${NAME}:8443/`)).rejects.toThrow('could not be reached');
+    await expect(seat.subscribe(`https://${NAME}:8443/`)).rejects.toThrow('HTTPS_PROXY could not be reached');
     await until(() => earshot.child.stderr.includes('HTTPS_PROXY could not be reached'));
     expect(earshot.child.stderr).not.toMatch(/p(@|%40)ss/);
   });

@@ -67,8 +67,11 @@ export class Challenger {
     const challenge = randomId(32);
     const json = JSON.stringify({ type: 'verification', challenge });
     const request = signedPost(subscriptionId, `msg_verification_${randomId(26)}`, json, signerFor(secret));
-    const reason = failureIn(await this.sender.send(target, { ...request, keepAnswer: true }), challenge);
-    if (reason) throw new EarshotError('callback_failed', `The callback ${ADVICE[reason]}.`, { reason });
+    const answer = await this.sender.send(target, { ...request, keepAnswer: true });
+    const reason = failureIn(answer, challenge);
+    if (!reason) return;
+    const proxyProblem = answer.failure && answer.proxyProblem;
+    throw new EarshotError('callback_failed', proxyProblem ?? `The callback ${ADVICE[reason]}.`, { reason });
   }
 }
 
