@@ -6,7 +6,7 @@ import { onTestFinished } from 'vitest';
 import { until } from '../support/until.ts';
 
 type Answer = { say: string } | { tool: string; args: object };
-type StreamEvent = { type: string; [field: string]: unknown };
+type StreamEvent = { type?: string; [field: string]: unknown };
 
 /** One vendor's model API, as much of it as its client needs. */
 interface ModelApi {
@@ -70,6 +70,21 @@ export const OPENAI: ModelApi = {
   },
 };
 
+export const GOOGLE: ModelApi = {
+  path: '/v1beta/models/scripted:streamGenerateContent',
+  newsIn: ({ contents }) => sinceLast(contents, ({ role }) => role === 'model'),
+  stream(answer) {
+    const part =
+      'say' in answer
+        ? { text: answer.say }
+        : { functionCall: { name: `mcp_earshot_${answer.tool}`, args: answer.args } };
+    return [{ candidates: [{ content: { role: 'model', parts: [part] }, finishReason: 'STOP' }] }];
+  },
+};
+
+const frameOf = (event: StreamEvent) =>
+  `${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`;
+
 const stringsIn = (value: unknown): string[] =>
   typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(stringsIn);
 
@@ -118,9 +133,7 @@ export class ScriptedModel {
     await this.prompted();
     const { response } = this.requests[this.answered++]!;
     const events = this.api.stream(answer, String(this.answered));
-    response
-      .writeHead(200, { 'content-type': 'text/event-stream' })
-      .end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''));
+    response.writeHead(200, { 'content-type': 'text/event-stream' }).end(events.map(frameOf).join(''));
   }
 }
 

@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
@@ -23,6 +23,11 @@ export class Workstation {
     const file = join(this.home, path);
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, text);
+  }
+
+  /** `npx` then runs the pinned copy, and needs no registry. */
+  letNpxFindClients() {
+    symlinkSync(INSTALLED, join(this.home, 'node_modules'));
   }
 
   start(command: string, ...args: string[]) {
