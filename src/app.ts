@@ -56,7 +56,7 @@ function buildParts(
   log: Log,
   teardown: Teardown,
 ): { services: Services; worker: DeliveryWorker; oauth: OAuthParts } {
-  const { redis, vault } = store;
+  const { redis, vault, capacity } = store;
   const { trustedCallbackOrigins: trustedOrigins } = settings;
   const metrics = new Metrics();
   const sender = new Sender(log, settings.httpsProxy);
@@ -67,7 +67,7 @@ function buildParts(
   teardown.add(() => engine.jobs.close());
 
   const meetingLog = new MeetingLog(redis, runner, engine.logs);
-  const context: MeetingContext = { redis, runner, meetingLog, wakeups, metrics };
+  const context: MeetingContext = { redis, capacity, runner, meetingLog, wakeups, metrics };
   engine.sources.add(meetingSource(context));
   const meetings = new Meetings(context, publicUrl);
   const seats = new Seats(context);
@@ -85,6 +85,7 @@ function buildParts(
     log,
     metrics,
     vault,
+    capacity,
     tokens,
     users,
     userRemoval,

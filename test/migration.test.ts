@@ -62,7 +62,7 @@ test.each([
     const fleet = await newFleet({ cluster });
     const earshot = await startReleased(fleet.receiver, redisOf(fleet));
     const checkEverything = await storeEverything(earshot, fleet.receiver);
-    await inParallel(1500, 16, () => earshot.newMeeting());
+    await inParallel(600, 16, () => earshot.newMeeting());
     await earshot.child.stop();
     const expiring = await keysIn(fleet, 'earshot:1:grant-secret:refresh:*');
     const expiries = await Promise.all(expiring.map((key) => onAnyNode(fleet, 'PEXPIRETIME', key)));

@@ -33,7 +33,7 @@ export interface Engine {
 }
 
 export function createEngine(settings: Settings, store: Store, sender: Sender, metrics: Metrics, log: Log): Engine {
-  const { redis, vault } = store;
+  const { redis, vault, capacity } = store;
   const trustedOrigins = settings.trustedCallbackOrigins;
   const sources = new Sources();
   const runner: CommandRunner = new CommandRunner(redis, (streamId) => worker.handOff(streamId));
@@ -62,7 +62,7 @@ export function createEngine(settings: Settings, store: Store, sender: Sender, m
     wakeups,
     jobs,
     worker,
-    subscriptions: new Subscriptions(runner, sources, new Challenger(redis, sender), vault, trustedOrigins),
+    subscriptions: new Subscriptions(runner, sources, new Challenger(redis, sender), vault, capacity, trustedOrigins),
     following: new Following(runner, sources, wakeups, metrics),
     inspection: new Inspection(runner, sources, trustedOrigins),
   };

@@ -15,6 +15,7 @@ import type { Meetings } from '../meetings/rooms/meetings.ts';
 import type { Seats } from '../meetings/seats/seats.ts';
 import type { Tasks } from '../meetings/waiting/tasks.ts';
 import type { Waiting } from '../meetings/waiting/waiting.ts';
+import type { Capacity } from '../redis/capacity.ts';
 import type { Gate } from './gate.ts';
 import type { HeldRequests } from './held-requests.ts';
 import type { OpenRequests } from './open-requests.ts';
@@ -25,6 +26,7 @@ export interface Services {
   log: Log;
   metrics: Metrics;
   vault: Vault;
+  capacity: Capacity;
   gate: Gate;
   held: HeldRequests;
   openRequests: OpenRequests;

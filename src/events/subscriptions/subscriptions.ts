@@ -4,6 +4,7 @@ import type { Vault } from '../../base/crypto.ts';
 import { randomId } from '../../base/ids.ts';
 import { clamp, DAY_MS, isoOrNull, MINUTE_MS } from '../../base/time.ts';
 import { toTarget } from '../../outbound/address-guard.ts';
+import type { Capacity } from '../../redis/capacity.ts';
 import type { CommandRunner, Reply } from '../../redis/commands.ts';
 import { parseProgress } from '../delivery/progress.ts';
 import { checkSecret } from '../delivery/signing.ts';
@@ -51,6 +52,7 @@ export class Subscriptions {
     private readonly sources: Sources,
     private readonly challenger: Challenger,
     private readonly vault: Vault,
+    private readonly capacity: Capacity,
     private readonly trustedOrigins: string[],
   ) {}
 
@@ -74,6 +76,7 @@ export class Subscriptions {
     };
     let reply = await store();
     if (reply.result.state === 'unverified') {
+      await this.capacity.admit(target.href);
       await this.challenger.verify(target, { principal: owner, account: user ?? stream, subscriptionId: id, secret });
       reply = await store(randomId(10));
     }

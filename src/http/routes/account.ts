@@ -25,7 +25,10 @@ export function addAccountRoutes(router: Router, services: Services): void {
 
   router.post(
     '/api/keys',
-    route(async ({ manager, body }) => credentials.createKey(manager, validate(namedSchema, await body()).name), 201),
+    route(async ({ manager, body }) => {
+      await services.capacity.admit();
+      return credentials.createKey(manager, validate(namedSchema, await body()).name);
+    }, 201),
   );
   router.get(
     '/api/keys',
@@ -44,6 +47,7 @@ export function addAccountRoutes(router: Router, services: Services): void {
     '/api/users',
     route(async ({ manager, body }) => {
       assertFirstUser(manager);
+      await services.capacity.admit();
       return users.create(validate(namedSchema, await body()).name);
     }, 201),
   );

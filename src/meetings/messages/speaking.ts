@@ -32,7 +32,7 @@ export class Speaking {
   }
 
   private async say(speaker: Speaker, { text, to = [], idempotencyKey }: Speech): Promise<Sent> {
-    const { runner, metrics } = this.context;
+    const { runner, capacity, metrics } = this.context;
     const seat = 'seat' in speaker ? speaker.seat : undefined;
     const receipt: Receipt = {};
     if (idempotencyKey) {
@@ -41,17 +41,14 @@ export class Speaking {
     }
 
     let addressing: Addressing | undefined;
-    if (to.length > 0 || text.includes('@')) {
-      try {
-        addressing = await this.address(speaker, to, text);
-      } catch (error) {
-        // A repeat gets its first result, even if the speaker or an addressee has left since.
-        const repeat = idempotencyKey
-          ? await send(runner, { ...speaker, ...receipt, onlyIfRepeated: true })
-          : undefined;
-        if (repeat?.result.id) return repeat.result;
-        throw error;
-      }
+    try {
+      await capacity.admit(text);
+      if (to.length > 0 || text.includes('@')) addressing = await this.address(speaker, to, text);
+    } catch (error) {
+      // A repeat gets its first result, even if the store has filled or the speaker or an addressee has left since.
+      const repeat = idempotencyKey ? await send(runner, { ...speaker, ...receipt, onlyIfRepeated: true }) : undefined;
+      if (repeat?.result.id) return repeat.result;
+      throw error;
     }
     const addressed = addressing?.addressed;
     const content = JSON.stringify({ text, to: addressing?.to, addressed }).slice(1, -1);

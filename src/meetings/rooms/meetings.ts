@@ -41,6 +41,7 @@ export class Meetings {
 
   async create(manager: string, request: z.output<typeof newMeetingSchema>): Promise<{ id: string; link: string }> {
     const { title, agenda = '', budget = DEFAULT_BUDGET, askMyAgents = false } = request;
+    await this.context.capacity.admit(agenda);
     const meeting = newMeetingId();
     const code = newLinkCode(meeting);
     // The manager's list is in another cluster slot. It goes first, so that no meeting can exist unlisted.
@@ -90,6 +91,7 @@ export class Meetings {
     meeting: string,
     { agenda, ...changes }: z.output<typeof meetingChangesSchema>,
   ): Promise<void> {
+    if (agenda) await this.context.capacity.admit(agenda);
     await update(this.context.runner, { meeting, manager, agenda, changes });
   }
 

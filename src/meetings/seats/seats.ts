@@ -52,6 +52,7 @@ export class Seats {
     if (agent?.seat && (resume !== agent.seat || meetingOf(agent.seat) !== id)) {
       throw new EarshotError('forbidden', 'A seat token is good for its own seat only. POST <link>/join for another.');
     }
+    if (!resume) await this.context.capacity.admit();
     const newSeat = newSeatId(id);
     const joiner = agent ?? guestOf(newSeat);
     const reply = await join(this.context.runner, {

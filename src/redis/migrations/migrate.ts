@@ -22,6 +22,7 @@ export const FORMAT = Math.max(...Object.keys(STEPS).map(Number));
 export const FORMAT_KEY = 'earshot:format';
 
 const LOCK_MS = 5000;
+const RENEW_LOCK_MS = 500;
 const ASK_FOR_LOCK_MS = 100;
 const WATCH_EVERY_MS = 1000;
 
@@ -67,7 +68,10 @@ async function runNextStep({ redis, vault, log, keepCopy }: Migrating, stamp: st
   const lock: Script<string | null> = loadScript(redis, new URL('lua/lock.lua', import.meta.url));
   const owner = randomId(16);
   const unfinished = `${from}-to-${to}`;
+  let renewedAt = -Infinity;
   const renewLock = async (): Promise<void> => {
+    if (performance.now() - renewedAt < RENEW_LOCK_MS) return;
+    renewedAt = performance.now();
     if ((await lock(FORMAT_KEY, owner, LOCK_MS, from, unfinished)) !== unfinished) throw new LockedOut();
   };
   try {

@@ -4,7 +4,7 @@ import { type Connection, primariesOf } from '../connection.ts';
 export interface StepContext {
   redis: Connection;
   vault: Vault;
-  /** Call between batches of work. It throws once another process has taken the migration over. */
+  /** Call between pieces of work, however small. It throws once another process has taken the migration over. */
   renewLock(): Promise<void>;
 }
 
@@ -20,16 +20,12 @@ export interface Step {
 
 const KEYS_PER_SCAN = 500;
 
-/** Calls `visit` for every key that matches, on every primary, a batch at a time. A key may come twice. */
-export async function forEachKey(
-  { redis, renewLock }: StepContext,
-  match: string,
-  visit: (key: string) => Promise<unknown> | undefined,
-): Promise<void> {
+/** The keys that match, on every primary, a batch at a time. A key may come twice. */
+export async function* scanKeys({ redis, renewLock }: StepContext, match: string): AsyncGenerator<string[]> {
   for (const node of primariesOf(redis)) {
     for await (const batch of node.scanStream({ match, count: KEYS_PER_SCAN })) {
       await renewLock();
-      await Promise.all((batch as string[]).map(visit));
+      yield batch;
     }
   }
 }

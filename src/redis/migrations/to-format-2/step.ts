@@ -3,7 +3,7 @@ import { SetupError } from '../../../base/errors.ts';
 import type { Connection } from '../../connection.ts';
 import { loadScript } from '../../script.ts';
 import { checkSecret } from '../../secret-check.ts';
-import { forEachKey, type Step, type StepContext } from '../step.ts';
+import { type Step, type StepContext, scanKeys } from '../step.ts';
 import { MEETING_KEY, meetingMover } from './meeting.ts';
 
 const OLD_ROOT = 'earshot:1:';
@@ -34,12 +34,22 @@ export const toFormat2: Step = {
   async run(context) {
     const moveKey = keyMover(context);
     const moveMeeting = meetingMover(context.redis);
+    const moveKeys = (keys: string[]): Promise<unknown> => Promise.all(keys.map(moveKey));
+    // One at a time, since a full meeting keeps Redis busy for a good part of the lock's life.
+    const moveMeetings = async (keys: string[]): Promise<void> => {
+      for (const key of keys) {
+        await moveMeeting(key);
+        await context.renewLock();
+      }
+    };
+
     // Tokens go first, so that an old process that comes back half-way can start nothing new.
-    await forEachKey(context, `${OLD_ROOT}{accounts}:*`, moveKey);
-    // A scan can miss keys whose cluster slot is moving, so each is repeated until it finds nothing.
-    await untilNoneMatch(context, `${OLD_ROOT}{s*}:meeting:*`, (key) => MEETING_KEY.test(key), moveMeeting);
-    await untilNoneMatch(context, `${OLD_ROOT}*`, (key) => !DISPOSABLE.test(key), moveKey);
-    await forEachKey(context, `${OLD_ROOT}*`, (key) => (DISPOSABLE.test(key) ? context.redis.unlink(key) : undefined));
+    await moveAll(context, `${OLD_ROOT}{accounts}:*`, () => true, moveKeys);
+    await moveAll(context, `${OLD_ROOT}{s*}:meeting:*`, (key) => MEETING_KEY.test(key), moveMeetings);
+    await moveAll(context, `${OLD_ROOT}*`, (key) => !DISPOSABLE.test(key), moveKeys);
+    for await (const keys of scanKeys(context, `${OLD_ROOT}*`)) {
+      await Promise.all(keys.filter((key) => DISPOSABLE.test(key)).map((key) => context.redis.unlink(key)));
+    }
   },
 };
 
@@ -50,20 +60,22 @@ async function countFormat1Processes(redis: Connection): Promise<number> {
   return replies.reduce((sum, [, count]) => sum + Number(count), 0);
 }
 
-async function untilNoneMatch(
+/** A scan can miss keys whose cluster slot is moving, so it is repeated until it finds nothing. */
+async function moveAll(
   context: StepContext,
   match: string,
-  wanted: (key: string) => boolean,
-  move: (key: string) => Promise<unknown>,
+  isWanted: (key: string) => boolean,
+  move: (keys: string[]) => Promise<unknown>,
 ): Promise<void> {
-  for (let found = true; found; ) {
-    found = false;
-    await forEachKey(context, match, (key) => {
-      if (!wanted(key)) return undefined;
-      found = true;
-      return move(key);
-    });
-  }
+  let found: number;
+  do {
+    found = 0;
+    for await (const keys of scanKeys(context, match)) {
+      const wanted = keys.filter(isWanted);
+      found += wanted.length;
+      await move(wanted);
+    }
+  } while (found > 0);
 }
 
 /** Moves a key with its expiry. If the new key exists, it stands: the old one is a late write of an old process. */
