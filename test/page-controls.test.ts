@@ -69,9 +69,9 @@ describe('with a keyboard', () => {
 
   test('the transcript is one stop, which Enter steps into and Escape out of', async () => {
     const meeting = await room.earshot.newMeeting();
-    for (const number of range(30)) await meeting.say(`[link](https://example.com)\n\`\`\`sh\nrun ${number}\n\`\`\``);
+    for (const number of range(130)) await meeting.say(`[link](https://example.com)\n\`\`\`sh\nrun ${number}\n\`\`\``);
     const page = await open(`/meetings/${meeting.id}`);
-    await shows(page.transcript, 'run 29');
+    await shows(page.transcript, 'run 129');
     await page.composer.focus();
     await page.keyboard.press('Shift+Tab');
     expect(await focused(page)).toBe('Transcript');
@@ -80,7 +80,7 @@ describe('with a keyboard', () => {
     for (let presses = 0; presses < 3 && (await focused(page)) !== 'Copy: sh'; presses++)
       await page.keyboard.press('Tab');
     await page.keyboard.press('Enter');
-    await expect.poll(page.copied, PATIENCE).toMatch(/^run 2\d$/);
+    await expect.poll(page.copied, PATIENCE).toMatch(/^run 12\d$/);
     await page.keyboard.press('Escape');
     for (let presses = 0; presses < 6 && (await focused(page)) !== 'Pause'; presses++)
       await page.keyboard.press('Shift+Tab');

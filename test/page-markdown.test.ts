@@ -71,3 +71,8 @@ test('text that would be slow to read or to lay out is shown as typed', async ()
   await page.button('Show the whole message').first().click();
   await expect.poll(page.texts, PATIENCE).toEqual(texts.map((text) => expect.stringContaining(text.trim())));
 });
+
+test('a pile of accents on one letter is cut short', async () => {
+  const page = await show([`before x${'\u0316'.repeat(3000)} after`]);
+  expect(await page.texts()).toEqual([`before x${'\u0316'.repeat(30)}… after`]);
+});

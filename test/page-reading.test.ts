@@ -1,3 +1,4 @@
+import { text as textOf } from 'node:stream/consumers';
 import { beforeAll, describe, expect, test } from 'vitest';
 import type { Meeting } from './support/earshot.ts';
 import { PATIENCE, shows, usePages } from './support/page.ts';
@@ -55,6 +56,26 @@ describe('in a long meeting', () => {
     await isInView(page, 'message 700');
   });
 
+  test('a search leads to a message, and Back to its results', async () => {
+    const page = await open(`/meetings/${meeting.id}`);
+    const results = page.locator('.result p');
+    await page.getByRole('link', { name: 'Search' }).click();
+    await page.getByRole('searchbox').fill('MESSAGE 4');
+    await page.keyboard.press('Enter');
+    await shows(page.getByRole('status'), 'The newest 50 messages');
+    await page.button('Older results').click();
+    await expect.poll(() => results.count(), PATIENCE).toBe(100);
+
+    await page.getByRole('searchbox').fill('“message 40”');
+    await page.button('Search').click();
+    await shows(page.getByRole('status'), '11 messages');
+    await results.last().click();
+    await isInView(page, 'message 40');
+    await page.goBack();
+    await results.first().click();
+    await isInView(page, 'message 409');
+  });
+
   test('the place is kept through Deliveries, another screen and a reload', async () => {
     const page = await open(`/meetings/${meeting.id}`);
     await isInView(page, 'message 700');
@@ -106,4 +127,23 @@ test('unfolding the last message shows what it reveals, and folding it comes bac
   await isInView(page, 'message 31');
   await page.button('Show less').click();
   await isInView(page, 'message 30');
+});
+
+test('the transcript and its export show who came and went, and tell two seats of one name apart', async () => {
+  const meeting = await room.earshot.newMeeting({ title: 'Café plan' });
+  const page = await open(`/meetings/${meeting.id}`);
+  const first = await meeting.seat('Codex');
+  await shows(page.transcript, /Codex\s+joined.*Nothing has been said yet/s);
+  await first.send('one');
+  await first.leave();
+  const second = await meeting.seat('Codex');
+  await second.send('two');
+  await meeting.api('POST', `/seats/${second.id}/remove`);
+  await shows(page.transcript, /joined.*one.*left.*joined.*two.*was removed/s);
+  const tags = page.locator('[data-role=agent] .badge');
+  await shows(tags, `seat ${first.id.slice(-4)}\nseat ${second.id.slice(-4)}`);
+
+  const [download] = await Promise.all([page.waitForEvent('download'), page.choose('JSON Lines')]);
+  expect(download.suggestedFilename()).toBe('Café-plan.jsonl');
+  expect(await textOf(await download.createReadStream())).toContain('"change":"removed"');
 });

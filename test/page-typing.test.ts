@@ -75,6 +75,7 @@ describe('a message', () => {
     const long = 'x'.repeat(33_000);
     await page.say(long, 'next');
     await shows(outgoing, /Not sent\..*32 KiB.*Waiting its turn\s+next/s);
+    await shows(page.locator('.meeting-row[aria-current]'), 'Not sent');
     expect(await stored()).toEqual([]);
     await page.composer.fill('typed since');
     await page.button('Edit').click();
@@ -108,6 +109,20 @@ describe('the meeting form', () => {
     await page.confirm('Cancel');
     await page.button('New meeting').click();
     expect(await agenda.inputValue()).toBe('');
+  });
+
+  test('starts one meeting when its answer is lost, with what was edited since', async () => {
+    const { managerKey } = await room.earshot.newUser();
+    const page = await open('/', { key: managerKey });
+    await page.route('**/api/meetings', (route) => route.fetch().then(() => route.abort()), { times: 1 });
+    await page.button('New meeting').click();
+    await page.getByLabel('Title').fill('Once');
+    await page.button('Start meeting').click();
+    await shows(page.getByRole('alert'), 'can’t be reached');
+    await page.getByLabel('Private').check();
+    await page.confirm('Start meeting');
+    const { meetings } = await room.earshot.api('GET', '/api/meetings', undefined, managerKey);
+    expect(meetings).toMatchObject([{ title: 'Once', private: true }]);
   });
 
   test('saves only what was edited in it', async () => {

@@ -162,7 +162,8 @@ describe('the manager', () => {
     expect(await meeting.api('GET')).toMatchObject({ title: 'Renamed', budget: null, messageCount: 1 });
 
     const [download] = await Promise.all([page.waitForEvent('download'), choose('JSON Lines')]);
-    expect(JSON.parse(await textOf(await download.createReadStream()))).toMatchObject({ text: 'For the *record*' });
+    const lines = (await textOf(await download.createReadStream())).trimEnd().split('\n');
+    expect(lines.map((line) => JSON.parse(line).text)).toEqual(['Codex joined.', 'For the *record*']);
 
     await choose('Close meeting');
     await page.getByRole('dialog').waitFor();

@@ -20,7 +20,13 @@ export const STREAM_ID = pattern('[a-z]+', MEETING_CHARS);
 export const SEAT_ID = pattern('seat', SEAT_CHARS);
 export const TASK_ID = pattern('task', TASK_CHARS);
 
-export const newMeetingId = (): string => `mtg_${randomId(MEETING_CHARS)}`;
+/** Ids that are made with the same `shardSeed` are in the same shard. */
+export function newMeetingId(shardSeed?: string): string {
+  if (!shardSeed) return `mtg_${randomId(MEETING_CHARS)}`;
+  const sum = Buffer.from(shardSeed).reduce((total, byte) => total + byte, 0);
+  return `mtg_${ID_ALPHABET[sum % ID_ALPHABET.length]}${randomId(MEETING_CHARS - 1)}`;
+}
+
 export const newSeatId = (meetingId: string): string =>
   `seat_${body(meetingId)}${randomId(SEAT_CHARS - MEETING_CHARS)}`;
 export const newTaskId = (seatId: string): string => `task_${body(seatId)}${randomId(TASK_CHARS - SEAT_CHARS)}`;

@@ -14,6 +14,7 @@ const REFUSALS = {
   seat_removed: ['not_seated', 'The manager removed this seat from the meeting.'],
   not_knocking: ['conflict', 'This seat is not knocking, so it cannot be admitted or denied.'],
   closed: ['meeting_closed', 'The meeting is closed. Its messages can still be read.'],
+  agenda_closed: ['meeting_closed', 'The meeting is closed, so its agenda stays as it was.'],
   paused_by_manager: ['meeting_paused', 'The manager paused the meeting. Keep listening, and send when it resumes.'],
   paused_by_budget: [
     'meeting_paused',
@@ -21,6 +22,10 @@ const REFUSALS = {
   ],
   beyond_log: ['invalid_argument', 'after is beyond the end of the log. Pass the after of your last result, or 0.'],
   key_reused: ['idempotency_conflict', 'This idempotencyKey was used for another message. Use a new key for each one.'],
+  meeting_key_reused: [
+    'idempotency_conflict',
+    'This idempotencyKey was used for another meeting. Use a new key for each one.',
+  ],
   too_many_seats: limitReached(
     'seats',
     LIMITS.seats,

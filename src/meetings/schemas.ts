@@ -49,13 +49,17 @@ const seconds = z.preprocess(digitsAsNumber, z.number().min(0));
 export const agentMeetingSchema = z.object({ title, agenda: optional(agenda), private: optional(isPrivate) });
 
 // Strict, because a misspelt "private" would otherwise open a meeting to anyone with the link.
-export const newMeetingSchema = z.strictObject({
+const meetingSettingsSchema = z.strictObject({
   ...agentMeetingSchema.shape,
   budget: budget.optional(),
   askMyAgents: optional(z.boolean()),
 });
 
-export const meetingChangesSchema = newMeetingSchema.extend({ title: title.optional(), agenda: agenda.optional() });
+export const newMeetingSchema = meetingSettingsSchema.extend({ idempotencyKey });
+export const meetingChangesSchema = meetingSettingsSchema.extend({
+  title: title.optional(),
+  agenda: agenda.optional(),
+});
 
 export const guestJoinSchema = z.object({
   name: line(LIMITS.nameChars)
@@ -111,6 +115,7 @@ export const transcriptSchema = z.object({
   after: optional(position),
   before: optional(position),
   timeoutSeconds: optional(seconds),
+  seats: optional(z.boolean()),
 });
 
 export const listSchema = z.object({ offset: optional(position), limit: optional(position) });

@@ -60,6 +60,8 @@ const SHARD_PARTS = {
   holder: ':holder:',
   probe: ':probe',
   link: ':link:',
+  /** The meeting that was started with a hashed idempotency key. */
+  startedWith: ':started-with:',
   guestJoins: ':guest-joins:',
   seatsOf: ':seats-of:',
   revoked: ':revoked:',

@@ -3,6 +3,8 @@ import type { User } from '../auth/types.ts';
 
 export type { Credential } from '../auth/types.ts';
 export type { Attempt, FailureCategory, Health } from '../events/subscriptions/types.ts';
+export type { TranscriptLine, TranscriptPage } from '../meetings/messages/lines.ts';
+export type { SearchPage } from '../meetings/messages/search.ts';
 export type { Invitation } from '../meetings/seats/seats.ts';
 export type {
   ListeningKind,

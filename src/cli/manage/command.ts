@@ -42,7 +42,7 @@ export function asManager<Given extends unknown[]>(
   };
 }
 
-export function queryString(fields: Record<string, string | number | undefined>): string {
+export function queryString(fields: Record<string, string | number | boolean | undefined>): string {
   const query = new URLSearchParams();
   for (const [name, value] of Object.entries(fields)) if (value !== undefined) query.set(name, String(value));
   return `?${query}`;

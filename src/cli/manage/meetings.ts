@@ -49,14 +49,16 @@ const toBody = async ({ agenda, budget, ...fields }: Fields): Promise<object> =>
 });
 
 function addLifeCommands(group: Command): void {
-  withFields(group.command('create').description('open a meeting, and print its link').argument('<title>')).action(
-    asManager(async ({ api, show }, title: string, fields: Fields) =>
-      show(
-        await api.call<{ link: string }>('POST', '/api/meetings', await toBody({ ...fields, title })),
-        ({ link }) => link,
+  withFields(group.command('create').description('open a meeting, and print its link').argument('<title>'))
+    .option('--idempotency-key <key>', 'open it only once, however often this is run')
+    .action(
+      asManager(async ({ api, show }, title: string, fields: Fields) =>
+        show(
+          await api.call<{ link: string }>('POST', '/api/meetings', await toBody({ ...fields, title })),
+          ({ link }) => link,
+        ),
       ),
-    ),
-  );
+    );
   group
     .command('list')
     .description('list your meetings, newest first')

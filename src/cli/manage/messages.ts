@@ -2,15 +2,19 @@ import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { EarshotError } from '../../base/errors.ts';
+import { Namesakes } from '../../base/namesakes.ts';
 import { SECOND_MS } from '../../base/time.ts';
 import { decodeUtf8 } from '../../base/utf8.ts';
-import type { MeetingDetail, Message, MessagePage } from '../../meetings/types.ts';
+import type { TranscriptLine, TranscriptPage } from '../../meetings/messages/lines.ts';
+import type { SearchPage } from '../../meetings/messages/search.ts';
+import type { MeetingDetail } from '../../meetings/types.ts';
 import { choice, wholeNumber } from '../options.ts';
 import { indented, inert, inertLines, jsonLine, tell, write } from '../terminal.ts';
 import { type Manager, queryString } from './command.ts';
 import { meetingCommand, onMeeting } from './one-meeting.ts';
 
 const HOLD_SECONDS = 25;
+const SEATS_OPTION = ['--seats', 'add joins, leaves and removals, and the seat of each speaker'] as const;
 
 export const textOrInput = async (text: string): Promise<string> =>
   text === '-' ? decodeUtf8(await buffer(process.stdin), 'Standard input') : text;
@@ -32,15 +36,39 @@ export function addMessageCommands(group: Command): void {
   meetingCommand(group, 'messages', 'print what was said; with --json, as JSON Lines')
     .option('--after <seq>', 'start after this message', wholeNumber)
     .option('-f, --follow', 'go on until the meeting closes')
+    .option(...SEATS_OPTION)
     .action(onMeeting(printMessages));
+  meetingCommand(group, 'search', 'print the newest messages that have all of these words')
+    .argument('<words...>', 'letter case does not matter; an argument with spaces is a phrase')
+    .option('--before <seq>', 'look only before this message', wholeNumber)
+    .action(onMeeting(printMatches));
   meetingCommand(group, 'export', 'print the whole meeting as Markdown or JSON Lines')
     .addOption(choice('--format <format>', 'the default is markdown, or jsonl with --json', ['markdown', 'jsonl']))
+    .option(...SEATS_OPTION)
     .action(onMeeting(printExport));
 }
 
-function describeMessage({ seq, at, from, role, to, text }: Message): string {
+function describeLine(line: TranscriptLine, namesakes: Namesakes): string {
+  const { seq, at, from, role, to, text, name, seat } = line;
   const speaker = role === 'agent' ? `agent ${from}` : role;
-  return `${inert(`#${seq} ${at} ${speaker}${to.length > 0 ? ` to ${to.join(', ')}` : ''}`)}\n${indented(text)}\n`;
+  const tag = namesakes.tagOf(name ?? from, seat);
+  const heading = `#${seq} ${at} ${speaker}${tag ? ` [${tag}]` : ''}${to.length > 0 ? ` to ${to.join(', ')}` : ''}`;
+  return `${inert(heading)}\n${indented(text)}\n`;
+}
+
+async function printMatches(
+  { api, json }: Manager,
+  path: string,
+  words: string[],
+  { before }: { before?: number },
+): Promise<void> {
+  const q = words.map((word) => (/^[^"]*\s[^"]*$/.test(word) ? `"${word}"` : word)).join(' ');
+  const page = await api.call<SearchPage>('GET', `${path}/search${queryString({ q, before })}`);
+  if (json) return write(jsonLine(page));
+  const namesakes = new Namesakes();
+  await write(page.messages.map((line) => describeLine(line, namesakes)).join(''));
+  if (page.messages.length === 0) tell('No message has all of these words.');
+  if (page.hasMore) tell(`For older ones, add --before ${page.messages.at(-1)?.seq}.`);
 }
 
 async function throughOutages<Answer>(request: () => Promise<Answer>): Promise<Answer> {
@@ -58,22 +86,27 @@ async function throughOutages<Answer>(request: () => Promise<Answer>): Promise<A
 async function printMessages(
   { api, json }: Manager,
   path: string,
-  { after = 0, follow = false }: { after?: number; follow?: boolean },
+  { after = 0, follow = false, seats }: { after?: number; follow?: boolean; seats?: true },
 ): Promise<void> {
   let open = follow && (await api.call<MeetingDetail>('GET', path)).status !== 'closed';
-  let page: MessagePage = { messages: [], after, hasMore: true };
+  const namesakes = new Namesakes();
+  let page: TranscriptPage = { messages: [], after, hasMore: true };
   while (page.hasMore || open) {
-    const query = queryString({ after: page.after, timeoutSeconds: open ? HOLD_SECONDS : undefined });
-    const fetchPage = (): Promise<MessagePage> => api.call('GET', `${path}/messages${query}`);
+    const query = queryString({ after: page.after, seats, timeoutSeconds: open ? HOLD_SECONDS : undefined });
+    const fetchPage = (): Promise<TranscriptPage> => api.call('GET', `${path}/messages${query}`);
     page = await (follow ? throughOutages(fetchPage) : fetchPage());
-    await write(page.messages.map(json ? jsonLine : describeMessage).join(''));
+    await write(page.messages.map((line) => (json ? jsonLine(line) : describeLine(line, namesakes))).join(''));
     open &&= !page.messages.some(({ kind }) => kind === 'closed');
   }
 }
 
-async function printExport({ api, json }: Manager, path: string, options: { format?: string }): Promise<void> {
+async function printExport(
+  { api, json }: Manager,
+  path: string,
+  options: { format?: string; seats?: true },
+): Promise<void> {
   const format = options.format ?? (json ? 'jsonl' : 'markdown');
-  const { body } = await api.open('GET', `${path}/export${queryString({ format })}`);
+  const { body } = await api.open('GET', `${path}/export${queryString({ format, seats: options.seats })}`);
   try {
     for await (const text of body?.pipeThrough(new TextDecoderStream()) ?? []) await write(inertLines(text));
   } catch (error) {

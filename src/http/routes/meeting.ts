@@ -1,7 +1,10 @@
 import { pipeline } from 'node:stream/promises';
+import { create as contentDisposition } from 'content-disposition';
 import { z } from 'zod';
 import { errnoOf } from '../../base/errors.ts';
 import { validate } from '../../base/validate.ts';
+import { exportFileName } from '../../meetings/messages/export.ts';
+import { searchSchema } from '../../meetings/messages/search.ts';
 import {
   listSchema,
   meetingChangesSchema,
@@ -24,6 +27,7 @@ const exportSchema = z.object({
       .toLowerCase()
       .pipe(z.enum(['markdown', 'md', 'jsonl'])),
   ),
+  seats: optional(z.boolean()),
 });
 const deadLetterSchema = z.strictObject({ seq: optional(position) });
 
@@ -40,6 +44,12 @@ export function addMeetingRoutes(router: Router, services: Services): void {
     `${one}/messages`,
     route(({ manager, id, request, response }) =>
       transcript.read(manager, id, validate(transcriptSchema, queryOf(request)), held.hold(response)),
+    ),
+  );
+  router.get(
+    `${one}/search`,
+    route(({ manager, id, request, response }) =>
+      transcript.search.find(manager, id, validate(searchSchema, queryOf(request)), held.hold(response)),
     ),
   );
   router.get(
@@ -112,16 +122,17 @@ async function sendExport(
   { meetings, transcript }: Services,
   { manager, id, request, response }: ManagerCall,
 ): Promise<void> {
-  const { format } = validate(exportSchema, queryOf(request));
-  const lines = format ? format === 'jsonl' : /ndjson|jsonl/.test(request.headers.accept ?? '');
+  const { format: asked, seats } = validate(exportSchema, queryOf(request));
+  const lines = asked ? asked === 'jsonl' : /ndjson|jsonl/.test(request.headers.accept ?? '');
+  const format = lines ? 'jsonl' : 'markdown';
   const meeting = await meetings.describe(manager, id);
   response.writeHead(200, {
     'content-type': lines ? 'application/x-ndjson' : 'text/markdown; charset=utf-8',
-    'content-disposition': `attachment; filename="${meeting.id}.${lines ? 'jsonl' : 'md'}"`,
+    'content-disposition': contentDisposition(exportFileName(meeting, format)),
     'cache-control': 'no-store',
     'x-content-type-options': 'nosniff',
   });
-  await pipeline(transcript.export(meeting, lines ? 'jsonl' : 'markdown'), response).catch((error) => {
+  await pipeline(transcript.export(manager, meeting, format, seats), response).catch((error) => {
     if (errnoOf(error) !== 'ERR_STREAM_PREMATURE_CLOSE') throw error;
   });
 }

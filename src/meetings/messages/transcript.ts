@@ -4,12 +4,12 @@ import type { Release, Watch } from '../../events/log/wakeups.ts';
 import type { MeetingContext } from '../context.ts';
 import { Refused } from '../refusals.ts';
 import type { transcriptSchema } from '../schemas.ts';
-import type { MeetingDetail, Message, MessagePage } from '../types.ts';
+import type { MeetingDetail } from '../types.ts';
 import { deadlineIn } from '../waiting/waiting.ts';
-import { type MeetingHint, toMessage } from './entries.ts';
-import { unreadStretch } from './log.ts';
-
-type ExportFormat = 'markdown' | 'jsonl';
+import type { MeetingHint } from './entries.ts';
+import { asJsonLines, asMarkdown, type ExportFormat } from './export.ts';
+import { type TranscriptLine, type TranscriptPage, toLines } from './lines.ts';
+import { Search } from './search.ts';
 
 const PAGE_CHARS = 256_000;
 const EARLIER_MESSAGES = 100;
@@ -17,7 +17,11 @@ const EARLIER_STEP = 25;
 
 /** A meeting's messages as its manager reads them. */
 export class Transcript {
-  constructor(private readonly context: MeetingContext) {}
+  readonly search: Search;
+
+  constructor(private readonly context: MeetingContext) {
+    this.search = new Search(context.meetingLog);
+  }
 
   /**
    * With `before`, the latest messages below that `seq`, and `hasMore` speaks of earlier ones. Otherwise those after
@@ -28,17 +32,16 @@ export class Transcript {
     id: string,
     request: z.output<typeof transcriptSchema>,
     release: Release,
-  ): Promise<MessagePage> {
-    const { meetingLog, wakeups, metrics } = this.context;
-    const { after = 0, before, timeoutSeconds } = request;
-    if (before !== undefined) return this.readEarlier(manager, id, before);
+  ): Promise<TranscriptPage> {
+    const { wakeups, metrics } = this.context;
+    const { after = 0, before, timeoutSeconds, seats = false } = request;
+    if (before !== undefined) return this.readEarlier(manager, id, before, seats);
     if (!MEETING_ID.test(id)) throw new Refused('no_meeting');
-    const read = async (): Promise<MessagePage> =>
-      meetingLog.collect(id, await meetingLog.read(id, after, manager), PAGE_CHARS);
+    const read = (): Promise<TranscriptPage> => this.readLater(manager, id, after, seats);
     if (!timeoutSeconds) return read();
 
     const deadline = deadlineIn(timeoutSeconds);
-    const hold = async (watch: Watch): Promise<MessagePage> => {
+    const hold = async (watch: Watch): Promise<TranscriptPage> => {
       let page = await read();
       while (page.after === after && (await watch.next(deadline))) page = await watch.outlastingOutage(deadline, read);
       return page;
@@ -47,49 +50,46 @@ export class Transcript {
     return metrics.whileListening('page', wakeups.watching(id, matters, release, hold));
   }
 
-  /** The whole meeting as it stood in `meeting`, a page at a time. */
-  async *export(meeting: MeetingDetail, format: ExportFormat): AsyncGenerator<string> {
-    const markdown = format === 'markdown';
-    if (markdown) yield `# ${literal(meeting.title)}\n\n${meeting.agenda && `${fenced(meeting.agenda)}\n\n`}`;
-    const render = markdown ? toMarkdown : (message: Message): string => `${JSON.stringify(message)}\n`;
-    for (let from = 0; from < meeting.head; ) {
-      const page = await this.context.meetingLog.collect(meeting.id, unreadStretch(from, meeting.head), PAGE_CHARS);
-      yield page.messages.map(render).join('');
-      from = page.after;
+  /** The whole meeting as it stood in `meeting`, a page at a time. Markdown always tells of the seats. */
+  export(manager: string, meeting: MeetingDetail, format: ExportFormat, seats = false): AsyncGenerator<string> {
+    if (format === 'markdown') return asMarkdown(meeting, this.pages(manager, meeting, true));
+    return asJsonLines(this.pages(manager, meeting, seats));
+  }
+
+  private async *pages(manager: string, { id, head }: MeetingDetail, seats: boolean): AsyncGenerator<TranscriptLine[]> {
+    for (let after = 0; after < head; ) {
+      const page = await this.readLater(manager, id, after, seats);
+      // The store has been put back to an earlier state.
+      if (page.after === after) throw new Refused('beyond_log');
+      yield page.messages.filter(({ seq }) => seq <= head);
+      after = page.after;
     }
   }
 
-  private async readEarlier(manager: string, id: string, before: number): Promise<MessagePage> {
+  private async readLater(manager: string, id: string, from: number, seats: boolean): Promise<TranscriptPage> {
+    const page: TranscriptPage = { messages: [], after: from, hasMore: true };
+    for (let chars = 0; page.hasMore && (chars < PAGE_CHARS || page.messages.length === 0); ) {
+      const { head, through, entries } = await this.context.meetingLog.read(id, page.after, manager);
+      for (const entry of entries) chars += entry.size;
+      page.messages.push(...toLines(entries, seats));
+      page.after = through;
+      page.hasMore = entries.length > 0 && page.after < head;
+    }
+    return page;
+  }
+
+  private async readEarlier(manager: string, id: string, before: number, seats: boolean): Promise<TranscriptPage> {
     const { head } = await this.context.meetingLog.read(id, 0, manager);
     const after = Math.max(0, Math.min(head, before - 1));
-    const messages: Message[] = [];
+    const messages: TranscriptLine[] = [];
     let from = after;
     for (let chars = 0; from > 0 && messages.length < EARLIER_MESSAGES && chars < PAGE_CHARS; ) {
       const through = from;
       from = Math.max(0, from - EARLIER_STEP);
-      const entries = (await this.context.meetingLog.range(id, from, through)).filter(
-        (entry) => entry.type === 'message',
-      );
+      const entries = await this.context.meetingLog.range(id, from, through);
       for (const entry of entries) chars += entry.size;
-      messages.unshift(...entries.map(toMessage));
+      messages.unshift(...toLines(entries, seats));
     }
     return { messages, after, hasMore: from > 0 };
   }
-}
-
-const literal = (text: string): string => text.replace(/[\\`*_[\]<>&#|~!]/g, '\\$&');
-
-/**
- * Text that can pass for nothing else. The fence keeps markup from rendering, and the quote marks keep a line from
- * starting like a heading in the raw file.
- */
-function fenced(text: string): string {
-  const longestRun = (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);
-  const fence = '`'.repeat(longestRun + 1);
-  return [fence, ...text.split(/\r\n|[\n\r\v\f\u0085\u2028\u2029]/), fence].map((line) => `> ${line}`).join('\n');
-}
-
-function toMarkdown({ role, from, at, to, text }: Message): string {
-  const speaker = role === 'agent' ? `agent: ${literal(from)}` : role;
-  return `### ${at} · ${speaker}${to.length > 0 ? ` → ${literal(to.join(', '))}` : ''}\n\n${fenced(text)}\n\n`;
 }

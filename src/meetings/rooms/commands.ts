@@ -28,7 +28,10 @@ export interface StoredMeeting extends Settings {
 const here = import.meta.url;
 
 export const reserve = defineCommand<AsManager>(MEETINGS, here, 'reserve', ({ manager }) => keys.meetingsOf(manager));
-export const create = meetingCommand<AsManager & { settings: Settings; agenda: string }>(here, 'create');
+export const create = meetingCommand<
+  AsManager & { settings: Settings; agenda: string; receipt?: { key: string; fingerprint: string } },
+  { id: string; code: string }
+>(here, 'create');
 export const describe = meetingCommand<AsManager, StoredMeeting & { agenda: string }>(here, 'describe');
 export const summarize = shardCommand<{ shard: number; manager: string; meetings: string[] }>(here, 'summarize');
 export const update = meetingCommand<

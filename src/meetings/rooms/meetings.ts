@@ -1,9 +1,11 @@
 import type { z } from 'zod';
 import { now } from '../../base/clock.ts';
+import { sha256 } from '../../base/crypto.ts';
 import { newLinkCode, newMeetingId } from '../../base/ids.ts';
 import { iso, MINUTE_MS } from '../../base/time.ts';
 import { keys, SHARDS, shardOf } from '../../redis/keys.ts';
 import type { MeetingContext } from '../context.ts';
+import { Refused } from '../refusals.ts';
 import { DEFAULT_BUDGET, type listSchema, type meetingChangesSchema, type newMeetingSchema } from '../schemas.ts';
 import type { MeetingDetail, MeetingStatus, MeetingSummary, SeatDetail, SeatStatus } from '../types.ts';
 import {
@@ -40,15 +42,28 @@ export class Meetings {
   }
 
   async create(manager: string, request: z.output<typeof newMeetingSchema>): Promise<{ id: string; link: string }> {
-    const { title, agenda = '', budget = DEFAULT_BUDGET, askMyAgents = false } = request;
-    await this.context.capacity.admit(agenda);
-    const meeting = newMeetingId();
-    const code = newLinkCode(meeting);
+    const { redis, runner, capacity } = this.context;
+    const { title, agenda = '', budget = DEFAULT_BUDGET, askMyAgents = false, idempotencyKey } = request;
+    await capacity.admit(agenda);
+    const chosen = { title, private: request.private ?? false, budget: budget ?? undefined, askMyAgents };
+    const receipt = idempotencyKey
+      ? {
+          key: sha256(JSON.stringify([manager, idempotencyKey])),
+          fingerprint: sha256(JSON.stringify([chosen, agenda])),
+        }
+      : undefined;
+    // Requests with one key go to one shard, where a single script can tell a repeat from the first.
+    const meeting = newMeetingId(receipt?.key);
+    const unlist = (): Promise<number> => redis.zrem(keys.meetingsOf(manager), meeting);
     // The manager's list is in another cluster slot. It goes first, so that no meeting can exist unlisted.
-    await reserve(this.context.runner, { meeting, manager });
-    const settings = { code, title, private: request.private ?? false, budget: budget ?? undefined, askMyAgents };
-    await create(this.context.runner, { meeting, manager, settings, agenda });
-    return { id: meeting, link: this.linkOf(code) };
+    await reserve(runner, { meeting, manager });
+    const settings = { ...chosen, code: newLinkCode(meeting) };
+    const { result } = await create(runner, { meeting, manager, settings, agenda, receipt }).catch(async (error) => {
+      if (error instanceof Refused) await unlist();
+      throw error;
+    });
+    if (result.id !== meeting) await unlist();
+    return { id: result.id, link: this.linkOf(result.code) };
   }
 
   /** Newest first. */

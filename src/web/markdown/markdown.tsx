@@ -4,10 +4,12 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { Copyable } from '../ui/copy.tsx';
 import { lex } from './lex.ts';
+import { anyOf } from './patterns.ts';
 
 // Tokens become elements and text nodes, so nothing that anyone writes is ever parsed as HTML.
 
 const LONGEST_URL = 2048;
+const MOST_MENTIONS = 50;
 const LINK_PROTOCOLS = ['https:', 'http:', 'mailto:'];
 /** Such as `__init__`. */
 const NAME_IN_UNDERSCORES = /^__\w+__$/;
@@ -33,7 +35,9 @@ function link({ href, raw, title }: Tokens.Link | Tokens.Image, label: Component
 
 function words(text: string, mentions: Mentions): ComponentChildren {
   if (!mentions) return text;
-  return text.split(mentions).map((part, index) => (index % 2 ? <span class="mention">{part}</span> : part));
+  const parts = text.split(mentions);
+  if (parts.length > 2 * MOST_MENTIONS + 1) return text;
+  return parts.map((part, index) => (index % 2 ? <span class="mention">{part}</span> : part));
 }
 
 function table({ header, rows }: Tokens.Table, mentions: Mentions): VNode {
@@ -112,17 +116,20 @@ function all(tokens: Token[], mentions: Mentions): ComponentChildren {
 }
 
 function mentionsOf(names: string[]): Mentions {
-  const longestFirst = names.toSorted((a, b) => b.length - a.length);
-  const choices = longestFirst.map((name) => name.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&')).join('|');
+  const choices = anyOf(names);
   return choices ? new RegExp(`(?<![\\p{L}\\p{N}/])(@(?:${choices}))(?![\\p{L}\\p{N}])`, 'iu') : undefined;
 }
+
+/** A browser takes seconds to stack thousands of accents on one letter. No language has 30. */
+export const withoutAccentPiles = (text: string): string => text.replace(/(\p{M}{30})\p{M}+/gu, '$1…');
 
 /** `addressees` are the names whose mentions stand out. */
 export function Markdown({ text, addressees }: { text: string; addressees?: string[] }): VNode {
   return useMemo(() => {
-    const tokens = lex(text);
+    const shown = withoutAccentPiles(text);
+    const tokens = lex(shown);
     return (
-      <div class="markdown">{tokens ? all(tokens, mentionsOf(addressees ?? [])) : <p class="typed">{text}</p>}</div>
+      <div class="markdown">{tokens ? all(tokens, mentionsOf(addressees ?? [])) : <p class="typed">{shown}</p>}</div>
     );
   }, [text, addressees]);
 }

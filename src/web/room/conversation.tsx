@@ -23,7 +23,7 @@ function readersOf({ messages, after, hasLater }: Stretch, { seats, head }: Meet
   for (const seat of seats.filter(({ status }) => status === 'seated')) {
     // A seat's own messages are not unread, though its position may be short of them.
     const read = seat.unread === 0 ? head : seat.read;
-    const last = hasLater && read > after ? undefined : messages.findLast(({ seq }) => seq <= read);
+    const last = hasLater && read > after ? undefined : messages.findLast(({ seq, change }) => seq <= read && !change);
     if (last) readers.set(last.seq, [...(readers.get(last.seq) ?? []), seat]);
   }
   return readers;
@@ -117,7 +117,9 @@ export function Conversation({ meeting, route, typed }: Props): VNode {
                 keeper={keeper}
               />
             ))}
-            {stretch && messages.length === 0 && <NothingSaid meeting={meeting} />}
+            {stretch && meeting.messageCount === 0 && messages.every(({ change }) => change) && (
+              <NothingSaid meeting={meeting} />
+            )}
             {hasLater && (
               <div class="more-messages">
                 <Button look="quiet" icon="down" onPress={loadLater}>
@@ -128,7 +130,7 @@ export function Conversation({ meeting, route, typed }: Props): VNode {
             <OutgoingMessages meetingId={meeting.id} messages={messages} after={after} />
           </div>
         </div>
-        <small id="transcript-keys">Enter steps into the messages · Esc steps out</small>
+        <small id="transcript-keys">Enter steps in · Esc steps out</small>
         {away && (
           <div class="to-end">
             <Button look={unseen > 0 ? 'primary' : undefined} icon="down" onPress={unseen > 0 ? toFirstUnseen : toEnd}>

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useId, useRef, useState } from 'preact/hooks';
 import { MeetingDialog } from '../screens/meeting-form.tsx';
 import { meetingApi, write } from '../state/api.ts';
-import { messagePath, navigate } from '../state/route.ts';
+import { messagePath, navigate, roomPath } from '../state/route.ts';
 import { counted } from '../state/wording.ts';
 import type { MeetingDetail } from '../types.ts';
 import { Button } from '../ui/button.tsx';
@@ -36,7 +36,7 @@ function Menu({ meeting, typed, setTyped, choose }: Props & { choose(choice: Cho
     </button>
   );
   const download = (format: string, label: string): VNode => (
-    <a href={meetingApi(meeting.id, `/export?format=${format}`)} download onClick={hide}>
+    <a href={meetingApi(meeting.id, `/export?format=${format}&seats=true`)} download="" onClick={hide}>
       {label}
     </a>
   );
@@ -53,6 +53,7 @@ function Menu({ meeting, typed, setTyped, choose }: Props & { choose(choice: Cho
       </button>
       <div id={id} ref={menu} class="menu" popover="auto">
         {item('Settings', () => choose('settings'))}
+        {item('Search', () => navigate(roomPath(meeting.id, 'search')))}
         {item('Go to the start', () => navigate(messagePath(meeting.id, 0)))}
         {item(typed ? 'Show messages formatted' : 'Show messages as typed', () => setTyped(!typed))}
         {download('markdown', 'Export as Markdown')}

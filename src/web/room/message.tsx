@@ -1,13 +1,14 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { Markdown } from '../markdown/markdown.tsx';
+import { Markdown, withoutAccentPiles } from '../markdown/markdown.tsx';
 import { messagePath } from '../state/route.ts';
-import type { Message, SeatDetail } from '../types.ts';
+import type { SeatDetail, TranscriptLine } from '../types.ts';
 import { Avatar, ManagerAvatar } from '../ui/avatar.tsx';
 import { Button } from '../ui/button.tsx';
 import { Link } from '../ui/link.tsx';
 import { Clock, dayOf } from '../ui/time.tsx';
 import type { ScrollKeeper } from './scroll-keeper.ts';
+import { SeatTag, SpeakerName } from './speaker-name.tsx';
 
 const SAME_TURN_MS = 3 * 60_000;
 const FOLDED = { chars: 4000, lines: 60 };
@@ -18,8 +19,8 @@ const startOf = (text: string): string => text.slice(0, FOLDED.chars).split('\n'
 
 interface Props {
   meetingId: string;
-  message: Message;
-  previous?: Message;
+  message: TranscriptLine;
+  previous?: TranscriptLine;
   typed: boolean;
   keeper: ScrollKeeper;
 }
@@ -35,7 +36,7 @@ function Body({ message: { seq, text, to }, typed, keeper }: Props): VNode {
   const shown = whole ? text : start;
   return (
     <div ref={body} class="message-body" data-seq={seq}>
-      {typed ? <p class="typed source">{shown}</p> : <Markdown text={shown} addressees={to} />}
+      {typed ? <p class="typed source">{withoutAccentPiles(shown)}</p> : <Markdown text={shown} addressees={to} />}
       {start.length < text.trimEnd().length && (
         <Button icon={whole ? 'up' : 'down'} onPress={() => setWhole(!whole)}>
           {whole ? 'Show less' : 'Show the whole message'}
@@ -45,13 +46,25 @@ function Body({ message: { seq, text, to }, typed, keeper }: Props): VNode {
   );
 }
 
+/** Not Markdown, and the name stands apart, so that a name can't read as the room's own words. */
+function SeatChange({ message: { seq, text, name = '', seat } }: { message: TranscriptLine }): VNode {
+  return (
+    <p class="seat-change" data-seq={seq}>
+      <Avatar name={name} seat={seat} />
+      <bdi class="clipped">{name}</bdi>
+      <SeatTag name={name} seat={seat} />
+      <span>{text.slice(name.length)}</span>
+    </p>
+  );
+}
+
 function Speaker({ meetingId, message, continues }: Props & { continues: boolean }): VNode {
-  const { role, from, to, at, seq } = message;
+  const { role, from, to, at, seq, seat } = message;
   return (
     <>
-      {!continues && role !== 'room' && (role === 'manager' ? <ManagerAvatar /> : <Avatar name={from} />)}
+      {!continues && role !== 'room' && (role === 'manager' ? <ManagerAvatar /> : <Avatar name={from} seat={seat} />)}
       <header class={continues || role === 'room' ? 'folded' : undefined}>
-        {role !== 'room' && <bdi class="speaker clipped">{role === 'manager' ? 'Manager' : from}</bdi>}
+        {role !== 'room' && <SpeakerName message={message} />}
         {role === 'manager' && <span class="badge good">You</span>}
         {to.length > 0 && <small class="clipped">to {to.join(', ')}</small>}
         <Link to={messagePath(meetingId, seq)} class="address">
@@ -88,12 +101,13 @@ function layoutOf(props: Props): Layout {
   const continues =
     !newDay &&
     previous?.from === message.from &&
+    previous.seat === message.seat &&
     message.to.length === 0 &&
     Date.parse(message.at) - Date.parse(previous.at) < SAME_TURN_MS;
   const content = (
     <>
       <Speaker {...props} continues={continues} />
-      <Body {...props} />
+      {message.change ? <SeatChange message={message} /> : <Body {...props} />}
     </>
   );
   return { newDay, continues, content };

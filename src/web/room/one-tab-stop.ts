@@ -2,7 +2,7 @@ import { useEffect } from 'preact/hooks';
 import type { ScrollKeeper } from './scroll-keeper.ts';
 
 /** A table that scrolls sideways is a stop too. */
-const CONTROLS = '.message:not(.outgoing) :is(a, button, .table)';
+const CONTROLS = ':is(.message:not(.outgoing), .more-messages) :is(a, button, .table)';
 
 /** Makes the transcript one stop for Tab, whatever its length. Enter steps into its messages, and Escape steps out. */
 export function useOneTabStop(keeper: ScrollKeeper): void {

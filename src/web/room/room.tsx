@@ -7,12 +7,14 @@ import { usePolled } from '../state/polling.ts';
 import { type RoomRoute, type RoomTab, roomPath, useTitle } from '../state/route.ts';
 import type { MeetingDetail, SubscriptionHealth } from '../types.ts';
 import { Cast } from '../ui/avatar.tsx';
+import { Icon } from '../ui/icon.tsx';
 import { Link } from '../ui/link.tsx';
 import { Conversation } from './conversation.tsx';
 import { Header } from './header.tsx';
 import { InviteDialog } from './invite.tsx';
 import { Knocks, PauseNotice } from './notices.tsx';
 import { Unsendable } from './outgoing.tsx';
+import { Search } from './search.tsx';
 import { SidePanel } from './side-panel.tsx';
 
 /** Reading and listening leave no mark in the log, so they are polled for. */
@@ -35,6 +37,9 @@ function Tabs({ meeting, tab, troubled }: { meeting: MeetingDetail; tab: RoomTab
       </Link>
       <Link to={roomPath(meeting.id, 'deliveries')} current={tab === 'deliveries'}>
         Deliveries {troubled > 0 && <span class="badge bad">{troubled} failing</span>}
+      </Link>
+      <Link to={roomPath(meeting.id, 'search')} current={tab === 'search'}>
+        <Icon name="search" /> Search
       </Link>
     </nav>
   );
@@ -61,8 +66,7 @@ export function Room({ route }: { route: RoomRoute }): VNode {
   const [inviting, setInviting] = useState(false);
   const invite = (): void => setInviting(true);
   const [typed, setTyped] = useState(false);
-  const names = meeting?.seats.map(({ name }) => name) ?? [];
-  const cast = useMemo(() => names, [names.join('\n')]);
+  const cast = useMemo(() => meeting?.seats ?? [], [meeting?.seats.map(({ id, name }) => id + name).join('\n')]);
   const troubled = subscriptions?.filter(needsAttention) ?? [];
   useTitle(meeting && titleOf(meeting));
   if (error && !error.passing) return <Missing id={id} />;
@@ -83,6 +87,7 @@ export function Room({ route }: { route: RoomRoute }): VNode {
             <Conversation meeting={meeting} route={route} typed={typed} />
             <SidePanel meeting={meeting} troubled={troubled} invite={invite} />
           </div>
+          <Search meetingId={id} shown={tab === 'search'} />
           {inviting && <InviteDialog meeting={meeting} onClose={() => setInviting(false)} />}
         </Cast.Provider>
       )}

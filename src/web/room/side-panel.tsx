@@ -13,6 +13,7 @@ import { Link } from '../ui/link.tsx';
 import { When } from '../ui/time.tsx';
 import { toasts } from '../ui/toasts.tsx';
 import { replaceLink } from './invite.tsx';
+import { SeatTag } from './speaker-name.tsx';
 
 const DEPARTURES: Partial<Record<SeatDetail['status'], string>> = {
   left: 'Left',
@@ -62,12 +63,13 @@ function SeatRow({ meeting, seat, failing, onRemove }: SeatProps & { failing: bo
   const departure = DEPARTURES[seat.status];
   return (
     <li class="seat" data-listening={seat.listening && !failing && meeting.status !== 'closed'}>
-      <Avatar name={seat.name} />
+      <Avatar name={seat.name} seat={seat.id} />
       <div>
         <p class="seat-name">
           <bdi class="clipped" title={seat.name}>
             {seat.name}
           </bdi>
+          <SeatTag name={seat.name} seat={seat.id} />
           {seat.guest && <span class="badge">Guest</span>}
         </p>
         {!departure && <Listening failing={failing} meeting={meeting} seat={seat} />}

@@ -1,4 +1,4 @@
-import type { Message, MessagePage } from '../types.ts';
+import type { TranscriptLine, TranscriptPage } from '../types.ts';
 
 /** How many messages are added at a time. */
 const STEP = 100;
@@ -9,13 +9,13 @@ const KEPT = 500;
 
 /** An unbroken run of a meeting's messages. */
 export interface Stretch {
-  messages: Message[];
+  messages: TranscriptLine[];
   /** The position in the log that it reaches to. */
   after: number;
   hasEarlier: boolean;
   hasLater: boolean;
   /** The newest message, if it came while the room was open. */
-  news?: Message;
+  news?: TranscriptLine;
 }
 
 function keepFirst(stretch: Stretch, count: number): Stretch {
@@ -29,21 +29,21 @@ function keepLast(stretch: Stretch, count: number): Stretch {
   return { ...stretch, messages: stretch.messages.slice(-count), hasEarlier: true };
 }
 
-const joined = (stretch: Stretch, { messages, after, hasMore }: MessagePage): Stretch => ({
+const joined = (stretch: Stretch, { messages, after, hasMore }: TranscriptPage): Stretch => ({
   ...stretch,
   messages: [...stretch.messages, ...messages],
   after,
   hasLater: hasMore,
 });
 
-export const withEarlier = (stretch: Stretch, { messages, hasMore }: MessagePage): Stretch =>
+export const withEarlier = (stretch: Stretch, { messages, hasMore }: TranscriptPage): Stretch =>
   keepFirst({ ...stretch, messages: [...messages, ...stretch.messages], hasEarlier: hasMore }, KEPT);
 
-export const withLater = (stretch: Stretch, page: MessagePage): Stretch =>
+export const withLater = (stretch: Stretch, page: TranscriptPage): Stretch =>
   keepLast(keepFirst(joined(stretch, page), stretch.messages.length + STEP), KEPT);
 
 /** Nothing is taken from under a reader who has scrolled back. What does not fit is read when they come to it. */
-export function withNews(stretch: Stretch, page: MessagePage, atEnd: boolean): Stretch {
+export function withNews(stretch: Stretch, page: TranscriptPage, atEnd: boolean): Stretch {
   const all = { ...joined(stretch, page), news: page.messages.at(-1) ?? stretch.news };
   return atEnd ? keepLast(all, KEPT_AT_END) : keepFirst(all, Math.max(stretch.messages.length, KEPT_AT_END));
 }

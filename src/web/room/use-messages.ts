@@ -1,7 +1,7 @@
 import { useRef, useState } from 'preact/hooks';
 import { type ApiError, meetingApi, read, stale } from '../state/api.ts';
 import { HIDDEN_POLL_MS, RETRY_MS, rest, sleep, useWork } from '../state/polling.ts';
-import type { MessagePage } from '../types.ts';
+import type { TranscriptPage } from '../types.ts';
 import { type Stretch, withEarlier, withLater, withNews } from './stretch.ts';
 
 const HOLD_SECONDS = 25;
@@ -22,7 +22,7 @@ interface Messages {
   loadLater(): Promise<void>;
 }
 
-type ReadPage = (query: string, signal?: AbortSignal, holdMs?: number) => Promise<MessagePage>;
+type ReadPage = (query: string, signal?: AbortSignal, holdMs?: number) => Promise<TranscriptPage>;
 
 async function open(readPage: ReadPage, { seq }: Opening, signal: AbortSignal): Promise<Stretch> {
   const earlier = await readPage(`before=${seq ?? Number.MAX_SAFE_INTEGER}`, signal);
@@ -30,7 +30,7 @@ async function open(readPage: ReadPage, { seq }: Opening, signal: AbortSignal): 
   return seq === undefined ? stretch : withLater(stretch, await readPage(`after=${earlier.after}`, signal));
 }
 
-async function awaitNews(readPage: ReadPage, after: number, signal: AbortSignal): Promise<MessagePage> {
+async function awaitNews(readPage: ReadPage, after: number, signal: AbortSignal): Promise<TranscriptPage> {
   // A browser allows six connections to a host, so tabs in the background hold none.
   if (document.hidden) await rest(HIDDEN_POLL_MS);
   const seconds = document.hidden ? 0 : HOLD_SECONDS;
@@ -48,7 +48,7 @@ export function useMessages(meetingId: string, opening: Opening, isAtEnd: () => 
   const [shown, setShown] = useState<{ stretch?: Stretch; opened?: Opening }>({});
   const latest = useRef<Stretch>(undefined);
   const loading = useRef(false);
-  const readPage: ReadPage = (query, ...more) => read(meetingApi(meetingId, `/messages?${query}`), ...more);
+  const readPage: ReadPage = (query, ...more) => read(meetingApi(meetingId, `/messages?seats=true&${query}`), ...more);
   const show = (stretch: Stretch, opened?: Opening): void => {
     latest.current = stretch;
     setShown((last) => ({ stretch, opened: opened ?? last.opened }));

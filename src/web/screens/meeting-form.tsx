@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
-import { meetingApi, write } from '../state/api.ts';
+import { type ApiError, meetingApi, write } from '../state/api.ts';
 import { navigate, roomPath } from '../state/route.ts';
-import { Stored, useStored } from '../state/stored.ts';
+import { randomKey, Stored, useStored } from '../state/stored.ts';
 import type { MeetingDetail } from '../types.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { Check, Form } from '../ui/form.tsx';
@@ -10,6 +10,9 @@ import { Check, Form } from '../ui/form.tsx';
 type Settings = Pick<MeetingDetail, 'title' | 'agenda' | 'private' | 'budget' | 'askMyAgents'>;
 
 const NEW_MEETING: Settings = { title: '', agenda: '', private: false, budget: 100, askMyAgents: false };
+
+/** A request to start a meeting that got no answer, and so may have started one. */
+const unanswered = new Stored<{ settings: Settings; idempotencyKey: string } | undefined>('starting', undefined);
 
 /** A text box rewrites line ends, which is no change. */
 const comparable = (value: unknown): unknown => (typeof value === 'string' ? value.replace(/\r\n?/g, '\n') : value);
@@ -22,8 +25,18 @@ async function change(id: string, current: Settings, edits: Partial<Settings>): 
   if (changes.length > 0) await write('PATCH', meetingApi(id), Object.fromEntries(changes));
 }
 
+/** Repeats an unanswered request as it was, which makes no second meeting, and then applies what was edited since. */
 async function start(settings: Settings): Promise<void> {
-  navigate(roomPath((await write<{ id: string }>('POST', '/api/meetings', settings)).id));
+  const request = unanswered.get() ?? { settings, idempotencyKey: randomKey() };
+  unanswered.set(request);
+  const body = { ...request.settings, idempotencyKey: request.idempotencyKey };
+  const { id } = await write<{ id: string }>('POST', '/api/meetings', body).catch((error: ApiError) => {
+    if (!error.passing) unanswered.clear();
+    throw error;
+  });
+  await change(id, request.settings, settings);
+  unanswered.clear();
+  navigate(roomPath(id));
 }
 
 /**
@@ -41,6 +54,7 @@ export function MeetingDialog({ meeting, onClose }: { meeting?: MeetingDetail; o
   const shown = { ...(meeting ?? NEW_MEETING), ...edits };
   const finish = (): void => {
     draft.clear();
+    if (!meeting) unanswered.clear();
     onClose();
   };
   const save = (): Promise<void> => (meeting ? change(meeting.id, meeting, edits) : start(shown)).then(finish);

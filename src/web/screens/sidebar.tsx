@@ -1,7 +1,9 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { outbox } from '../state/outbox.ts';
 import { usePolled } from '../state/polling.ts';
 import { type Route, roomPath } from '../state/route.ts';
+import { useStored } from '../state/stored.ts';
 import { applyTheme, savedTheme, THEMES, type Theme } from '../state/theme.ts';
 import { counted } from '../state/wording.ts';
 import type { MeetingSummary } from '../types.ts';
@@ -17,6 +19,7 @@ const LISTED = 50;
 
 function MeetingRow({ meeting, current }: { meeting: MeetingSummary; current: boolean }): VNode {
   const { id, title, status, seated, knocking, lastMessageAt } = meeting;
+  const notSent = useStored(outbox).some(({ meetingId, failure }) => meetingId === id && failure?.final);
   const waitsForManager = status === 'paused' || (status === 'open' && knocking > 0);
   return (
     <li>
@@ -32,6 +35,7 @@ function MeetingRow({ meeting, current }: { meeting: MeetingSummary; current: bo
               </>
             )}
           </span>
+          {notSent && <span class="badge bad">Not sent</span>}
           {status === 'paused' && <span class="badge warn">Paused</span>}
           {status !== 'closed' && knocking > 0 && <span class="badge good">{knocking} knocking</span>}
         </small>

@@ -5,11 +5,12 @@ import { Icon } from './icon.tsx';
 /** None is the manager's. */
 const HUES = [45, 255, 140, 320, 90, 215, 5, 290];
 
-/** A meeting's names in order of arrival, which gives neighbours different colours. */
-export const Cast = createContext<string[]>([]);
+/** A meeting's seats in order of arrival, which gives neighbours different colours. */
+export const Cast = createContext<{ id: string; name: string }[]>([]);
 
-export function Avatar({ name }: { name: string }): VNode {
-  const place = useContext(Cast).indexOf(name);
+/** Without `seat`, it has the colour of the latest seat of that name. */
+export function Avatar({ name, seat }: { name: string; seat?: string }): VNode {
+  const place = useContext(Cast).findLastIndex((one) => (seat ? one.id === seat : one.name === name));
   const hue = HUES[(place < 0 ? name.length : place) % HUES.length];
   const parts = name.match(/\p{Lu}?\p{Ll}+|[\p{L}\p{N}]+/gu) ?? [name];
   const initials = parts.slice(0, 2).map(([first]) => first);

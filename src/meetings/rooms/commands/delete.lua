@@ -9,6 +9,7 @@ if not meeting then return refuse('no_meeting') end
 
 -- A full Redis refuses a script whose first write takes memory, so this starts by freeing some.
 redis.call('UNLINK', SHARD_KEY.link(meeting.code), SHARD_KEY.guestJoins(meeting.code))
+if meeting.receipt then redis.call('UNLINK', SHARD_KEY.startedWith(meeting.receipt.key)) end
 for _, seatId in ipairs(presentSeatIds(meeting)) do
   local owner = loadSeat(meeting, seatId).owner
   redis.call('SREM', SHARD_KEY.seatsOf(owner), seatId)

@@ -7,8 +7,9 @@ local meeting = loadManaged(input.meeting, input.manager)
 if not meeting then return refuse('no_meeting') end
 
 if input.agenda and input.agenda ~= agendaOf(meeting) then
+  if meeting.status == 'closed' then return refuse('agenda_closed') end
   redis.call('HSET', MEETING_KEY.record(meeting.id), 'agenda', input.agenda)
-  local hasAudience = meeting.status ~= 'closed' and redis.call('HLEN', MEETING_KEY.roster(meeting.id)) > 0
+  local hasAudience = redis.call('HLEN', MEETING_KEY.roster(meeting.id)) > 0
   if hasAudience and hasRoom(meeting, 1, #input.agenda) then
     announce(meeting, 'agenda', 'The manager changed the agenda:\n\n' .. input.agenda)
   end
