@@ -28,7 +28,7 @@ import { HttpServer } from './http/server.ts';
 import type { Services } from './http/services.ts';
 import { createMcpEndpoint } from './mcp/transport/endpoint.ts';
 import type { MeetingContext } from './meetings/context.ts';
-import { meetingSource } from './meetings/listening/event-types.ts';
+import { meetingStreamKind } from './meetings/listening/event-types.ts';
 import { MeetingLog } from './meetings/messages/log.ts';
 import { Speaking } from './meetings/messages/speaking.ts';
 import { Transcript } from './meetings/messages/transcript.ts';
@@ -68,7 +68,7 @@ function buildParts(
 
   const meetingLog = new MeetingLog(redis, runner, engine.logs);
   const context: MeetingContext = { redis, capacity, runner, meetingLog, wakeups, metrics };
-  engine.sources.add(meetingSource(context));
+  engine.streamKinds.add(meetingStreamKind(context));
   const meetings = new Meetings(context, publicUrl);
   const seats = new Seats(context);
   const waiting = new Waiting(context);

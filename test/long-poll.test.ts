@@ -92,11 +92,11 @@ test('costs no Redis command while idle', async ({ onTestFinished }) => {
   const answers = seats.map((seat) => seat.wait(20));
   await until(async () => (await meeting.api('GET')).seats.every(({ listening }) => listening));
 
-  // The process pings its subscriber connection every few seconds, however many wait.
+  // However many wait, the process pings its subscriber connection, and reads the store's format and time.
   await redis.client.config('RESETSTAT');
   await until(async () => (await redis.client.info('commandstats')).includes('cmdstat_ping:calls=2'));
   const commands = (await redis.client.info('commandstats')).match(/(?<=cmdstat_)[a-z]+/g)!;
-  expect(commands.sort()).toEqual(['config', 'info', 'ping']);
+  expect(commands.sort()).toEqual(['config', 'get', 'info', 'ping', 'time']);
   await meeting.say('wake up');
   expect((await Promise.all(answers)).flatMap(textsOf)).toHaveLength(20);
 });

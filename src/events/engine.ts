@@ -10,7 +10,7 @@ import { RetrySchedule } from './delivery/outcome.ts';
 import { DeliveryWorker } from './delivery/worker.ts';
 import { Logs } from './log/logs.ts';
 import { Wakeups } from './log/wakeups.ts';
-import { Sources } from './sources.ts';
+import { StreamKinds } from './stream-kinds.ts';
 import { Challenger } from './subscriptions/challenge.ts';
 import { Following } from './subscriptions/following.ts';
 import { Inspection } from './subscriptions/inspection.ts';
@@ -18,9 +18,9 @@ import { Subscriptions } from './subscriptions/subscriptions.ts';
 
 const SOCKETS_PER_ACCOUNT = { healthy: 4096, failing: 1024 };
 
-/** The events engine. The layer that owns a kind of stream adds its `Source` to `sources`. */
+/** The events engine. The layer that owns a kind of stream adds its `StreamKind` to `streamKinds`. */
 export interface Engine {
-  sources: Sources;
+  streamKinds: StreamKinds;
   runner: CommandRunner;
   logs: Logs;
   wakeups: Wakeups;
@@ -35,7 +35,7 @@ export interface Engine {
 export function createEngine(settings: Settings, store: Store, sender: Sender, metrics: Metrics, log: Log): Engine {
   const { redis, vault, capacity } = store;
   const trustedOrigins = settings.trustedCallbackOrigins;
-  const sources = new Sources();
+  const streamKinds = new StreamKinds();
   const runner: CommandRunner = new CommandRunner(redis, (streamId) => worker.handOff(streamId));
   const logs = new Logs(runner);
   const wakeups = new Wakeups(store.channels);
@@ -43,7 +43,7 @@ export function createEngine(settings: Settings, store: Store, sender: Sender, m
   const worker = new DeliveryWorker({
     redis,
     runner,
-    sources,
+    streamKinds,
     logs,
     wakeups,
     jobs,
@@ -56,14 +56,21 @@ export function createEngine(settings: Settings, store: Store, sender: Sender, m
     log,
   });
   return {
-    sources,
+    streamKinds,
     runner,
     logs,
     wakeups,
     jobs,
     worker,
-    subscriptions: new Subscriptions(runner, sources, new Challenger(redis, sender), vault, capacity, trustedOrigins),
-    following: new Following(runner, sources, wakeups, metrics),
-    inspection: new Inspection(runner, sources, trustedOrigins),
+    subscriptions: new Subscriptions(
+      runner,
+      streamKinds,
+      new Challenger(redis, sender),
+      vault,
+      capacity,
+      trustedOrigins,
+    ),
+    following: new Following(runner, streamKinds, wakeups, metrics),
+    inspection: new Inspection(runner, streamKinds, trustedOrigins),
   };
 }

@@ -4,7 +4,7 @@ import { defineRefusals, limitReached } from '../base/refusals.ts';
 /** Every reason for which one of the engine's commands refuses. */
 export const { Refused, ignoring } = defineRefusals({
   no_stream: ['not_found', 'Nothing of yours has this id.'],
-  // Callers see the stream's source's own explanation instead.
+  // Callers see the stream's kind's own explanation instead.
   no_access: ['forbidden', 'These events are not yours to follow.'],
   no_subscription: ['not_found', 'No such subscription. It may have expired or ended.', { kind: 'subscription' }],
   beyond_log: ['invalid_argument', 'after is beyond the end of the log. Pass the after of your last result, or 0.'],

@@ -1,7 +1,7 @@
 import { EarshotError } from '../base/errors.ts';
 import { iso } from '../base/time.ts';
 import type { Entry } from './log/entries.ts';
-import type { EventType, Interest } from './sources.ts';
+import type { EventType, Interest } from './stream-kinds.ts';
 
 /** A place in a log. */
 export interface Cursor {

@@ -2,7 +2,7 @@ import type { DeliveryMode, EventDescriptor } from '@modelcontextprotocol/core/e
 import { z } from 'zod';
 import { EarshotError } from '../base/errors.ts';
 import { validate } from '../base/validate.ts';
-import type { Interest } from '../events/sources.ts';
+import type { Interest } from '../events/stream-kinds.ts';
 import { type EventName, interestOf } from '../meetings/listening/interest.ts';
 import { only, seatId } from '../meetings/schemas.ts';
 import type { Only } from '../meetings/types.ts';

@@ -7,7 +7,7 @@ import type { CommandRunner } from '../../redis/commands.ts';
 import type { Connection } from '../../redis/connection.ts';
 import type { Logs } from '../log/logs.ts';
 import type { Wakeups } from '../log/wakeups.ts';
-import type { Sources } from '../sources.ts';
+import type { StreamKinds } from '../stream-kinds.ts';
 import type { Subscription } from '../subscriptions/types.ts';
 import type { Jobs } from './jobs.ts';
 import type { Outcome, RetrySchedule } from './outcome.ts';
@@ -18,7 +18,7 @@ import type { Tail } from './tail.ts';
 export interface DeliveryContext {
   redis: Connection;
   runner: CommandRunner;
-  sources: Sources;
+  streamKinds: StreamKinds;
   logs: Logs;
   wakeups: Wakeups;
   jobs: Jobs;

@@ -1,6 +1,6 @@
 import { now } from '../../base/clock.ts';
 import { logUnforeseen } from '../../redis/failures.ts';
-import type { EventType } from '../sources.ts';
+import type { EventType } from '../stream-kinds.ts';
 import { isActive } from '../subscriptions/health.ts';
 import type { Subscription } from '../subscriptions/types.ts';
 import { applyActions } from './actions.ts';
@@ -46,7 +46,7 @@ export class Lane {
     public subscription: Subscription,
     readonly progress: Progress,
   ) {
-    this.type = host.context.sources.eventTypeOf(subscription);
+    this.type = host.context.streamKinds.eventTypeOf(subscription);
     this.feed = this.type.newFeed?.(host) ?? new LogFeed(host, this.type);
     this.savedAsSuspended = !isActive(progress);
   }
@@ -177,7 +177,7 @@ export class Lane {
 
   private record(delivery: Delivery, outcome: Outcome, startedAt: number, endedAt: number): void {
     const { host, progress, subscription } = this;
-    const { schedule, metrics, log, sources } = host.context;
+    const { schedule, metrics, log, streamKinds } = host.context;
     const { seq, at, webhookId } = delivery;
     const { verdict, status, error } = outcome;
     const durationMs = endedAt - startedAt;
@@ -193,7 +193,7 @@ export class Lane {
       return;
     }
     const where = {
-      ...sources.of(host.id).logFields(subscription),
+      ...streamKinds.of(host.id).logFields(subscription),
       subscription: subscription.id,
       origin: new URL(subscription.url).origin,
     };

@@ -1,5 +1,5 @@
 import type { Entry } from '../log/entries.ts';
-import type { EventType } from '../sources.ts';
+import type { EventType } from '../stream-kinds.ts';
 import type { Subscription } from '../subscriptions/types.ts';
 import { eventJson, toCursor } from '../wire.ts';
 import { type Delivery, type Feed, type LaneHost, type Step, webhookIdOf } from './feed.ts';

@@ -56,7 +56,7 @@ export function nextTermination(
   reason: string,
   now: number,
 ): Delivery | number | undefined {
-  const { sources, schedule } = host.context;
+  const { streamKinds, schedule } = host.context;
   const code = subscription.terminatedCode;
   if (!code || reason === 'unsubscribed') return undefined;
   progress.termination ??= { failures: 0, retryAt: now };
@@ -66,7 +66,7 @@ export function nextTermination(
   return deliveryOf(host, subscription, {
     type: 'terminated',
     occasion: 'terminated',
-    fields: { error: terminationError(code, sources.of(host.id).endReasons[reason]) },
+    fields: { error: terminationError(code, streamKinds.of(host.id).endReasons[reason]) },
     retry: termination,
     done() {
       termination.done = true;

@@ -1,4 +1,4 @@
-import type { EventType } from '../sources.ts';
+import type { EventType } from '../stream-kinds.ts';
 import type { FailureCategory, Subscription } from '../subscriptions/types.ts';
 import type { RetrySchedule } from './outcome.ts';
 

@@ -77,7 +77,9 @@ export class DeliveryWorker {
   updateGauges(): void {
     const { metrics } = this.context;
     const time = now();
-    const counts: Record<string, number> = Object.fromEntries(this.context.sources.kinds().map((kind) => [kind, 0]));
+    const counts: Record<string, number> = Object.fromEntries(
+      this.context.streamKinds.listenerKinds().map((kind) => [kind, 0]),
+    );
     let oldest = time;
     for (const stream of this.leased()) {
       for (const { subscription, owedSince, progress } of stream.lanes.values()) {

@@ -5,7 +5,7 @@ import type { CommandRunner, Reply } from '../../redis/commands.ts';
 import { type Entry, endsFollowing, type Hint, isEntry, parseEntries } from '../log/entries.ts';
 import type { Release, Wakeups, Watch } from '../log/wakeups.ts';
 import { ignoring } from '../refusals.ts';
-import type { Interest, Sources } from '../sources.ts';
+import type { Interest, StreamKinds } from '../stream-kinds.ts';
 import { type Cursor, eventJson, toCursor } from '../wire.ts';
 import { endPush, type Page, poll, readPush, type Start } from './commands.ts';
 import { explainedBy, type Replay, startOf } from './requests.ts';
@@ -50,7 +50,7 @@ const PUSH_PLACE = { lapseMs: 2.5 * LONGEST_HEARTBEAT_MS, renewAfterMs: 0.9 * LO
 export class Following {
   constructor(
     private readonly runner: CommandRunner,
-    private readonly sources: Sources,
+    private readonly streamKinds: StreamKinds,
     private readonly wakeups: Wakeups,
     private readonly metrics: Metrics,
   ) {}
@@ -58,13 +58,13 @@ export class Following {
   async poll(owner: string, interest: Interest, replay: Replay, maxEvents: number): Promise<Polled> {
     const { stream, follower } = interest;
     const reply = await poll(this.runner, { stream, follower, owner, ...startOf(interest, replay) }).catch(
-      explainedBy(this.sources, interest, owner),
+      explainedBy(this.streamKinds, interest, owner),
     );
     const { entries, end, hasMore } = this.toBatch(reply, interest, maxEvents);
     const { closed, truncated } = reply.result;
     if (closed && entries.length === 0 && !hasMore && !truncated)
-      throw (await this.sources.of(stream).explainLostAccess(interest, owner)).error;
-    const type = this.sources.eventTypeOf(interest);
+      throw (await this.streamKinds.of(stream).explainLostAccess(interest, owner)).error;
+    const type = this.streamKinds.eventTypeOf(interest);
     const events = entries.map((entry) => eventJson(entry, type, interest, entry.id));
     return { events, cursor: toCursor(stream, end.position, end.at), truncated, hasMore };
   }
@@ -72,7 +72,7 @@ export class Following {
   /** Resolves with a sentence that says why, once the follower can hear no more, and with nothing on release. */
   push(owner: string, push: Push): Promise<string | undefined> {
     const { interest } = push;
-    const type = this.sources.eventTypeOf(interest);
+    const type = this.streamKinds.eventTypeOf(interest);
     const matters = (hint: Hint): boolean =>
       isEntry(hint) ? type.matches(hint, interest) : endsFollowing(hint, interest.follower);
     const pushing = this.wakeups.watching(interest.stream, matters, push.release, (watch) =>
@@ -84,15 +84,15 @@ export class Following {
   private async pushWhileWatching(owner: string, push: Push, watch: Watch): Promise<string | undefined> {
     const { interest, heartbeatMs, sink, release } = push;
     const { stream, follower } = interest;
-    const source = this.sources.of(stream);
-    const type = this.sources.eventTypeOf(interest);
+    const streamKind = this.streamKinds.of(stream);
+    const type = this.streamKinds.eventTypeOf(interest);
     const caller = { stream, follower, owner, push: randomId(12) };
     const read = (start: Start): Promise<Reply<Page>> => readPush(this.runner, { ...caller, ...PUSH_PLACE, ...start });
     const render = (entry: Entry): string =>
       eventJson(entry, type, interest, entry.id, toCursor(stream, entry.seq, entry.at));
 
     let reply: Reply<Page> | undefined = await read(startOf(interest, push.replay)).catch(
-      explainedBy(this.sources, interest, owner),
+      explainedBy(this.streamKinds, interest, owner),
     );
     try {
       let heartbeatAt = now() + heartbeatMs;
@@ -105,7 +105,7 @@ export class Following {
           await (entries.length > 0 ? sink.events(entries.map(render)) : beat());
           heartbeatAt = now() + heartbeatMs;
         }
-        if (closed && !hasMore) return source.endReasons.closed;
+        if (closed && !hasMore) return streamKind.endReasons.closed;
         if (!hasMore) await watch.next(heartbeatAt);
         if (release.released) return undefined;
         // While Redis is slow or away, silence would have the client give up a request that can still resume.
@@ -115,14 +115,14 @@ export class Following {
           .catch(ignoring('no_access'))
           .finally(() => clearInterval(beating));
       }
-      return source.endReasons[(await source.explainLostAccess(interest, owner)).reason];
+      return streamKind.endReasons[(await streamKind.explainLostAccess(interest, owner)).reason];
     } finally {
       await endPush(this.runner, caller).catch(() => {});
     }
   }
 
   private toBatch({ result, rows }: Reply<Page>, interest: Interest, maxEvents: number): Batch {
-    const type = this.sources.eventTypeOf(interest);
+    const type = this.streamKinds.eventTypeOf(interest);
     const entries: Entry[] = [];
     let end: Cursor = { position: result.from, at: result.fromAt || undefined };
     for (const entry of parseEntries(rows)) {

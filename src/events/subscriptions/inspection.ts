@@ -7,7 +7,7 @@ import { parseAttempts } from '../delivery/attempts.ts';
 import { countUndelivered, failingSeqs, nextRetryAt, type Progress, parseProgress } from '../delivery/progress.ts';
 import { allowedTarget } from '../delivery/route.ts';
 import { Refused } from '../refusals.ts';
-import type { Sources } from '../sources.ts';
+import type { StreamKinds } from '../stream-kinds.ts';
 import { toCursor } from '../wire.ts';
 import { inspect, queueAction } from './commands.ts';
 import { deliveryStatus, healthOf } from './health.ts';
@@ -27,7 +27,7 @@ interface Inspected {
 export class Inspection {
   constructor(
     private readonly runner: CommandRunner,
-    private readonly sources: Sources,
+    private readonly streamKinds: StreamKinds,
     private readonly trustedOrigins: string[],
   ) {}
 
@@ -92,7 +92,7 @@ export class Inspection {
   }: Inspected): Promise<SubscriptionHealth> {
     const time = now();
     const { id, stream, name, expiresAt } = subscription;
-    const type = this.sources.eventTypeOf(subscription);
+    const type = this.streamKinds.eventTypeOf(subscription);
     const ended = Boolean(archived) || (expiresAt ?? Infinity) <= time;
     const undelivered = archived ? (progress.missed ?? 0) : await countUndelivered(type, subscription, progress);
     const backlog = ended ? 0 : undelivered;
@@ -108,7 +108,7 @@ export class Inspection {
     return {
       id,
       event: name,
-      ...this.sources.of(stream).listFields(subscription),
+      ...this.streamKinds.of(stream).listFields(subscription),
       origin: new URL(subscription.url).origin,
       health,
       ...deliveryStatus(progress, time),

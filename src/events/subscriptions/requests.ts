@@ -1,5 +1,5 @@
 import { ignoring } from '../refusals.ts';
-import type { Interest, Sources } from '../sources.ts';
+import type { Interest, StreamKinds } from '../stream-kinds.ts';
 import { parseCursor } from '../wire.ts';
 import type { Start } from './commands.ts';
 
@@ -13,10 +13,14 @@ export function startOf({ stream }: Interest, { cursor, maxAgeMs }: Replay): Sta
   return { cursor: parseCursor(cursor, stream), maxAgeMs: maxAgeMs ?? undefined };
 }
 
-/** For `catch`: has the stream's source say why a command gave the caller no access. */
-export function explainedBy(sources: Sources, interest: Interest, owner: string): (error: unknown) => Promise<never> {
+/** For `catch`: has the stream's kind say why a command gave the caller no access. */
+export function explainedBy(
+  streamKinds: StreamKinds,
+  interest: Interest,
+  owner: string,
+): (error: unknown) => Promise<never> {
   return async (error) => {
     ignoring('no_access')(error);
-    throw (await sources.of(interest.stream).explainLostAccess(interest, owner)).error;
+    throw (await streamKinds.of(interest.stream).explainLostAccess(interest, owner)).error;
   };
 }

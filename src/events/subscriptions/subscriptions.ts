@@ -8,7 +8,7 @@ import type { Capacity } from '../../redis/capacity.ts';
 import type { CommandRunner, Reply } from '../../redis/commands.ts';
 import { parseProgress } from '../delivery/progress.ts';
 import { checkSecret } from '../delivery/signing.ts';
-import type { Interest, Sources } from '../sources.ts';
+import type { Interest, StreamKinds } from '../stream-kinds.ts';
 import { toCursor } from '../wire.ts';
 import type { Challenger } from './challenge.ts';
 import { type Subscribed, subscribe, unsubscribe } from './commands.ts';
@@ -49,7 +49,7 @@ const BOTH_SECRETS_MS = 5 * MINUTE_MS;
 export class Subscriptions {
   constructor(
     private readonly runner: CommandRunner,
-    private readonly sources: Sources,
+    private readonly streamKinds: StreamKinds,
     private readonly challenger: Challenger,
     private readonly vault: Vault,
     private readonly capacity: Capacity,
@@ -60,7 +60,7 @@ export class Subscriptions {
   async subscribe({ credential: owner, user }: Subscriber, request: SubscribeRequest): Promise<SubscribeResult> {
     const { interest, ttlMs = TTL_MS.usual, wire } = request;
     const { stream, follower } = interest;
-    const { kind, replays } = this.sources.eventTypeOf(interest);
+    const { kind, replays } = this.streamKinds.eventTypeOf(interest);
     const target = toTarget(request.url, user ? this.trustedOrigins : []);
     const secret = checkSecret(request.secret);
     const id = this.idOf(owner, request);
@@ -72,7 +72,7 @@ export class Subscriptions {
       const secrets = { sealedSecret: this.vault.seal(secret), secretTag: this.vault.tag('secret', secret) };
       const subscription = { id, lane, kind, ...interest, ...wire, ...secrets, url: target.href, expiresAt };
       const input = { stream, follower, owner, subscription, ...start, bothSecretsMs: BOTH_SECRETS_MS };
-      return subscribe(this.runner, input).catch(explainedBy(this.sources, interest, owner));
+      return subscribe(this.runner, input).catch(explainedBy(this.streamKinds, interest, owner));
     };
     let reply = await store();
     if (reply.result.state === 'unverified') {

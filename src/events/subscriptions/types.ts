@@ -1,4 +1,4 @@
-import type { Interest } from '../sources.ts';
+import type { Interest } from '../stream-kinds.ts';
 
 export type FailureCategory =
   'connection_refused' | 'timeout' | 'tls_error' | 'http_4xx' | 'http_5xx' | 'challenge_failed';
@@ -44,7 +44,7 @@ export interface Subscription extends NewSubscription {
   previousSecretUntil?: number;
   createdAt: number;
   actions: Action[];
-  /** `unsubscribed`, `expired`, or one of its source's `endReasons`. */
+  /** `unsubscribed`, `expired`, or one of its stream kind's `endReasons`. */
   ended?: string;
   endedAt?: number;
 }

@@ -1,4 +1,4 @@
-import type { EventType, Interest, Source } from '../../events/sources.ts';
+import type { EventType, Interest, StreamKind } from '../../events/stream-kinds.ts';
 import type { MeetingContext } from '../context.ts';
 import { isAddressedTo, type MeetingEntry, toMessage } from '../messages/entries.ts';
 import { type WakeRule, wakes } from '../messages/wake-rules.ts';
@@ -17,7 +17,7 @@ export function eventData(entry: MeetingEntry, { stream, follower }: Interest): 
 }
 
 /** Plugs meetings into the events engine. */
-export function meetingSource(context: MeetingContext): Source {
+export function meetingStreamKind(context: MeetingContext): StreamKind {
   const { runner } = context;
 
   const fromLog = (ruleOf: (interest: Interest) => WakeRule): EventType => ({

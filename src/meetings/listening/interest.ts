@@ -1,5 +1,5 @@
 import { meetingOf, SEAT_ID } from '../../base/ids.ts';
-import type { Interest } from '../../events/sources.ts';
+import type { Interest } from '../../events/stream-kinds.ts';
 import type { AsSeat } from '../command.ts';
 import { Refused } from '../refusals.ts';
 import type { EndReason, Only } from '../types.ts';

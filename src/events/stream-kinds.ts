@@ -35,7 +35,7 @@ export interface LostAccess {
 }
 
 /** A kind of stream, as the layer that owns it plugs it into the engine. */
-export interface Source {
+export interface StreamKind {
   /** Its streams' ids start with this and an underscore. */
   idPrefix: string;
   eventTypes: Record<string, EventType>;
@@ -47,19 +47,19 @@ export interface Source {
   listFields(interest: Interest & { followerName: string }): object;
 }
 
-export class Sources {
-  private readonly byPrefix = new Map<string, Source>();
+export class StreamKinds {
+  private readonly byPrefix = new Map<string, StreamKind>();
 
-  add(source: Source): void {
-    this.byPrefix.set(source.idPrefix, source);
+  add(streamKind: StreamKind): void {
+    this.byPrefix.set(streamKind.idPrefix, streamKind);
   }
 
-  of(streamId: string): Source {
-    return this.byPrefix.get(streamId.slice(0, streamId.indexOf('_'))) as Source;
+  of(streamId: string): StreamKind {
+    return this.byPrefix.get(streamId.slice(0, streamId.indexOf('_'))) as StreamKind;
   }
 
   /** Every kind of webhook subscription that there can be. */
-  kinds(): string[] {
+  listenerKinds(): string[] {
     return [...this.byPrefix.values()].flatMap(({ eventTypes }) => Object.values(eventTypes).map(({ kind }) => kind));
   }
 
