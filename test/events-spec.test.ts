@@ -44,7 +44,7 @@ describe('discovery', () => {
         ...(field.enum ?? [field.type]).map((kind) => `${prefix}${name}:${kind}`),
         ...fieldsOf(field, `${prefix}${name}.`),
       ]);
-    const only = 'in.only:all in.only:mentions';
+    const only = 'in.only:all in.only:relevant in.only:mentions';
     const published = {
       'meeting.unread': `${only} unread:integer from:array`,
       'meeting.participant': 'name:string change:joined change:left change:removed',

@@ -184,7 +184,7 @@ describe("a tool's answer", () => {
     expect(Object.keys(schemas)).toHaveLength(9);
     expect(schemas.meeting_wait).toMatchObject({
       required: ['seat', 'after'],
-      properties: { after: { type: 'integer' }, only: { enum: ['all', 'mentions'] } },
+      properties: { after: { type: 'integer' }, only: { enum: ['all', 'relevant', 'mentions'] } },
     });
     expect(schemas.meeting_send).toMatchObject({ required: ['seat', 'text'], properties: { to: { type: 'array' } } });
     for (const schema of Object.values<any>(schemas))

@@ -174,7 +174,12 @@ describe('addressing', () => {
     holds(rosterOf(anyName), (roster) => {
       const names = roster.map(({ name }) => name);
       const addressed = roster.map(({ seat }) => seat);
-      expect(resolveAddressing(roster, names, '')).toEqual({ to: names, addressed, unknown: [] });
+      const { to, unknown } = resolveAddressing(roster, names, '');
+      expect({ names: to.map(({ name }) => name), seats: to.map(({ id }) => id), unknown }).toEqual({
+        names,
+        seats: addressed,
+        unknown: [],
+      });
     });
   });
 
@@ -198,7 +203,7 @@ describe('addressing', () => {
     holds(rosterOf(plainName), before, after, fc.boolean(), (roster, opening, closing, shouted) => {
       const { name, seat } = roster[0]!;
       const text = `${opening}@${shouted ? name.toUpperCase() : name}${closing}`;
-      expect(resolveAddressing(roster, [], text).addressed).toEqual([seat]);
+      expect(resolveAddressing(roster, [], text).to).toMatchObject([{ id: seat }]);
     });
   });
 
@@ -214,7 +219,7 @@ describe('addressing', () => {
     const line = fc.array(fc.oneof(anyText, word, fc.constantFrom('@', ' @', '@all')));
     holds(rosterOf(fc.oneof(word, anyName)), line, line, (roster, ...parts) => {
       const lines = parts.map((part, index) => `${part.join('')} @${roster[index]?.name ?? ''}`);
-      const mentioned = (text: string) => resolveAddressing(roster, [], text).to;
+      const mentioned = (text: string) => resolveAddressing(roster, [], text).to.map(({ name }) => name);
       expect(mentioned(lines.join('\n'))).toEqual([...new Set(lines.flatMap(mentioned))]);
     });
   });

@@ -20,10 +20,13 @@ const message = z.object({
   seq: z.int(),
   at: z.string(),
   from: z.string(),
-  role: z.enum(['manager', 'agent', 'room']),
+  role: z.enum(['manager', 'agent', 'room', 'integration']),
   text: z.string(),
   to: z.array(z.string()),
   kind: z.string().optional(),
+  quiet: z.boolean().optional(),
+  replyTo: z.int().optional(),
+  assignment: z.int().optional(),
 });
 
 /** ChatGPT caches these. Descriptions stay under 400 characters, and schemas change only by additions. */

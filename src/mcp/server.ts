@@ -4,7 +4,7 @@ import type { Services } from '../http/services.ts';
 import { EventsExtension } from './events.ts';
 import { INSTRUCTIONS } from './instructions.ts';
 import { createTasksExtension, holdTaskPolls } from './tasks.ts';
-import { createTools } from './tools.ts';
+import { createTools } from './tools/tools.ts';
 
 export const MODERN_REVISION = '2026-07-28';
 

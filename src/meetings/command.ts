@@ -1,7 +1,7 @@
 import { MEETING_ID, meetingOf, SEAT_ID, seatOf, TASK_ID } from '../base/ids.ts';
 import { type Command, defineCommand } from '../redis/commands.ts';
 import { KEY_PARTS, keys } from '../redis/keys.ts';
-import { ANNOUNCED_CHANGES, TAGS, WAKE_RULES } from './messages/wake-rules.ts';
+import { ANNOUNCED_CHANGES, AUDIENCES, TAGS, WAKE_RULES } from './messages/wake-rules.ts';
 import { Refused } from './refusals.ts';
 import type { Agent } from './types.ts';
 
@@ -9,6 +9,7 @@ export const MEETINGS = {
   Refused,
   tables: {
     tags: TAGS,
+    audiences: AUDIENCES,
     wakeRules: WAKE_RULES,
     announcedChanges: ANNOUNCED_CHANGES,
     meetingParts: Object.values(KEY_PARTS.MEETING),

@@ -31,8 +31,8 @@ export const line = (chars: number) =>
 
 export const position = z.preprocess(digitsAsNumber, z.int().min(0));
 export const seatId = z.string().trim().toLowerCase().describe('Your seat id, from meeting_join or meeting_list.');
-export const only = optional(z.preprocess(lowerCased, z.enum(['all', 'mentions']))).describe(
-  '"all" (default) wakes you for every message; "mentions" only for those addressed to you or @all, and for the manager\'s and the room\'s.',
+export const only = optional(z.preprocess(lowerCased, z.enum(['all', 'relevant', 'mentions']))).describe(
+  '"all" (default) wakes you for every message; "relevant" not for quiet ones or those addressed to others; "mentions" only for those addressed to you or @all, and for the manager\'s and the room\'s.',
 );
 
 const idempotencyKey = optional(z.string().max(LIMITS.idempotencyKeyChars)).describe(
@@ -86,6 +86,7 @@ export const speechSchema = z.object({
   to: optional(
     z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(z.string()).max(LIMITS.seats + 2)),
   ).describe('Names to address, or "manager" or "all". Everyone still sees the message.'),
+  quiet: optional(z.boolean()).describe('Wake nobody: for "done", "agreed" and progress.'),
   idempotencyKey,
 });
 

@@ -4,7 +4,7 @@ export type MeetingStatus = 'open' | 'paused' | 'closed';
 export type SeatStatus = 'knocking' | 'seated' | 'left' | 'denied' | 'removed';
 /** Why a listener will hear no more. */
 export type EndReason = 'left' | 'removed' | 'revoked' | 'moved' | 'deleted' | 'closed';
-export type Only = 'all' | 'mentions';
+export type Only = 'all' | 'relevant' | 'mentions';
 export type ListeningKind = 'webhook' | 'doorbell' | 'stream' | 'task' | 'long_poll' | 'poll';
 
 /** Whoever owns seats: a user's agent credential, or a guest, who has one seat and no user. */
@@ -16,10 +16,16 @@ export interface Message {
   seq: number;
   at: string;
   from: string;
-  role: 'manager' | 'agent' | 'room';
+  role: 'manager' | 'agent' | 'room' | 'integration';
   text: string;
   to: string[];
-  kind?: 'paused' | 'resumed' | 'closed' | 'agenda';
+  kind?: 'paused' | 'resumed' | 'closed' | 'agenda' | 'invited';
+  /** It wakes only those who listen for `all`, and rings no doorbell. */
+  quiet?: true;
+  /** The `seq` of the message that it answers. */
+  replyTo?: number;
+  /** The number of the assignment whose change it tells of. */
+  assignment?: number;
 }
 
 export interface MessagePage {

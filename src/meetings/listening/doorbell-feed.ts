@@ -6,7 +6,7 @@ import { recordOutcome } from '../../events/delivery/record.ts';
 import type { Subscription } from '../../events/subscriptions/types.ts';
 import type { MeetingContext } from '../context.ts';
 import type { MessageEntry } from '../messages/entries.ts';
-import { wakes } from '../messages/wake-rules.ts';
+import { ringRuleOf, wakes } from '../messages/wake-rules.ts';
 import { countUnread } from './commands.ts';
 import { onlyOf, seatBehind } from './interest.ts';
 import { type Bell, newBell, nextRingAt, recordRing, type Unread } from './ringing.ts';
@@ -56,7 +56,7 @@ export class DoorbellFeed implements Feed {
     const seat = seatBehind(subscription, subscription.owner);
     const { result } = await countUnread(this.context.runner, {
       ...seat,
-      only: onlyOf(subscription),
+      only: ringRuleOf(onlyOf(subscription)),
       since: bell.rungThrough,
     });
     this.reading = { ...result, hostHead, hostRevision };
@@ -66,7 +66,7 @@ export class DoorbellFeed implements Feed {
     const after = Math.max(reading.read, reading.head - ENTRIES_SEARCHED_FOR_SENDERS);
     const entries = await this.context.meetingLog.range(this.host.id, after, reading.head);
     const unread = entries.filter((entry): entry is MessageEntry =>
-      wakes(entry, subscription.follower, onlyOf(subscription)),
+      wakes(entry, subscription.follower, ringRuleOf(onlyOf(subscription))),
     );
     reading.from = [...new Set(unread.map(({ from }) => from))];
   }

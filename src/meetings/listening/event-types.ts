@@ -1,7 +1,7 @@
 import type { EventType, Interest, StreamKind } from '../../events/stream-kinds.ts';
 import type { MeetingContext } from '../context.ts';
 import { isAddressedTo, type MeetingEntry, toMessage } from '../messages/entries.ts';
-import { type WakeRule, wakes } from '../messages/wake-rules.ts';
+import { ringRuleOf, type WakeRule, wakes } from '../messages/wake-rules.ts';
 import { Refused } from '../refusals.ts';
 import { countEvents, countUnread, explainAccess } from './commands.ts';
 import { DoorbellFeed } from './doorbell-feed.ts';
@@ -36,7 +36,8 @@ export function meetingStreamKind(context: MeetingContext): StreamKind {
     kind: 'doorbell',
     replays: false,
     backlog: async (interest, owner) =>
-      (await countUnread(runner, { ...seatBehind(interest, owner), only: onlyOf(interest), since: 0 })).result.count,
+      (await countUnread(runner, { ...seatBehind(interest, owner), only: ringRuleOf(onlyOf(interest)), since: 0 }))
+        .result.count,
     newFeed: (host) => new DoorbellFeed(host, context),
   };
   const eventTypes: Record<EventName, EventType> = {

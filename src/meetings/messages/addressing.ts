@@ -1,15 +1,16 @@
 import { LIMITS } from '../../base/limits.ts';
 import { nameKeys } from '../seats/names.ts';
+import type { Member } from '../seats/roster.ts';
 
-interface Addressee {
+/** As `postMessage` in post.lua takes it. */
+export interface Addressee {
   name: string;
-  /** Absent for `manager` and `all`. */
-  seat?: string;
+  /** The seat's. Absent for `manager` and `all`. */
+  id?: string;
 }
 
 export interface Addressing {
-  to: string[];
-  addressed: string[] | 'all';
+  to: Addressee[];
   /** Names in `to` that nobody has. */
   unknown: string[];
 }
@@ -66,8 +67,8 @@ class Directory {
   }
 }
 
-export function resolveAddressing(roster: Addressee[], to: string[], text: string): Addressing {
-  const directory = new Directory(roster);
+export function resolveAddressing(roster: Member[], to: string[], text: string): Addressing {
+  const directory = new Directory(roster.map(({ seat, name }) => ({ id: seat, name })));
   const found = new Set<Addressee>();
   const unknown: string[] = [];
   for (const given of to) {
@@ -83,10 +84,5 @@ export function resolveAddressing(roster: Addressee[], to: string[], text: strin
     const addressee = directory.findAtStart(following);
     if (addressee) found.add(addressee);
   }
-  const names = [...found].map(({ name }) => name);
-  return {
-    to: names,
-    addressed: names.includes('all') ? 'all' : [...found].flatMap(({ seat }) => seat ?? []),
-    unknown,
-  };
+  return { to: [...found], unknown };
 }

@@ -1,4 +1,5 @@
 import { type AsManager, type AsSeat, meetingCommand } from '../command.ts';
+import type { Addressee } from './addressing.ts';
 
 export type Speaker = AsManager | AsSeat;
 
@@ -16,10 +17,16 @@ export interface Sent {
   notListening?: string[];
 }
 
+interface Sending {
+  to?: Addressee[];
+  quiet?: boolean;
+  onlyIfRepeated?: true;
+}
+
 const here = import.meta.url;
 
 export const readRoster = meetingCommand<Speaker>(here, 'read-roster');
-export const send = meetingCommand<Speaker & Receipt & { tags?: string[]; onlyIfRepeated?: true }, Sent>(here, 'send');
+export const send = meetingCommand<Speaker & Receipt & Sending, Sent>(here, 'send');
 export const readOthers = meetingCommand<
   { meeting: string; seat: string; after: number; last: number },
   { through: number }

@@ -10,7 +10,7 @@ interface Derived {
   subject?: string;
 }
 
-export interface MessageEntry extends Entry, Derived, Pick<Message, 'from' | 'role' | 'text' | 'kind'> {
+export interface MessageEntry extends Entry, Derived, Omit<Message, 'id' | 'seq' | 'at' | 'to'> {
   type: 'message';
   /** The sender, for an agent's message. */
   seat?: string;
@@ -30,9 +30,13 @@ export type MeetingEntry = MessageEntry | ParticipantEntry;
 /** What a meeting's channel carries. A `seat` hint says that the seat's wait has changed, to `wait` if it has one. */
 export type MeetingHint = MeetingEntry | Signal | { type: 'seat'; seat: string; wait?: string };
 
-export function toMessage({ id, seq, at, from, role, text, to = [], kind }: MessageEntry): Message {
+export function toMessage(entry: MessageEntry): Message {
+  const { id, seq, at, from, role, text, to = [], kind, quiet, replyTo, assignment } = entry;
   const message: Message = { id, seq, at: iso(at), from, role, text, to };
   if (kind) message.kind = kind;
+  if (quiet) message.quiet = quiet;
+  if (replyTo) message.replyTo = replyTo;
+  if (assignment) message.assignment = assignment;
   return message;
 }
 

@@ -9,7 +9,6 @@ import type { Agent } from '../types.ts';
 import { adviceAfterSend, type Voice } from '../waiting/advice.ts';
 import { type Addressing, resolveAddressing } from './addressing.ts';
 import { type Receipt, readRoster, type Sent, type Speaker, send } from './commands.ts';
-import { tagsOfMessage } from './wake-rules.ts';
 
 interface SendResult {
   id: string;
@@ -31,13 +30,13 @@ export class Speaking {
     return { id, seq };
   }
 
-  private async say(speaker: Speaker, { text, to = [], idempotencyKey }: Speech): Promise<Sent> {
+  private async say(speaker: Speaker, { text, to = [], quiet, idempotencyKey }: Speech): Promise<Sent> {
     const { runner, capacity, metrics } = this.context;
     const seat = 'seat' in speaker ? speaker.seat : undefined;
     const receipt: Receipt = {};
     if (idempotencyKey) {
       receipt.receipt = sha256(JSON.stringify([seat ?? 'manager', idempotencyKey]));
-      receipt.fingerprint = sha256(JSON.stringify([text, to]));
+      receipt.fingerprint = sha256(JSON.stringify(quiet ? [text, to, { quiet }] : [text, to]));
     }
 
     let addressing: Addressing | undefined;
@@ -50,10 +49,9 @@ export class Speaking {
       if (repeat?.result.id) return repeat.result;
       throw error;
     }
-    const addressed = addressing?.addressed;
-    const content = JSON.stringify({ text, to: addressing?.to, addressed }).slice(1, -1);
-    const tags = tagsOfMessage({ seat, addressed });
-    const { result } = await send(runner, { ...speaker, ...receipt, tags }, [content]);
+    const { result } = await send(runner, { ...speaker, ...receipt, to: addressing?.to, quiet }, [
+      JSON.stringify(text),
+    ]);
     metrics.messages.inc();
     return result;
   }

@@ -1,3 +1,4 @@
+import type { Only } from '../types.ts';
 import type { MeetingEntry, MessageEntry } from './entries.ts';
 
 // What wakes a seat is written here only. Each entry has tags, and a rule adds and subtracts tags to reach 1 or 0.
@@ -7,19 +8,45 @@ import type { MeetingEntry, MessageEntry } from './entries.ts';
 /** Short, because each is stored with every entry that has it. Those marked "of a seat" end in that seat's id. */
 export const TAGS = {
   notMessage: 'p',
-  /** A message from the manager or the room, or to `@all`. */
-  forAll: 'a',
   /** Of a seat: it sent the message. */
   from: 'f',
-  /** Of a seat: another seat addressed it by name. */
+  /** Of a seat: someone else addressed it by name. */
   to: 't',
-  /** Of a seat: it sent a message to `@all`. */
-  ownForAll: 'o',
+  /** Someone else addressed the manager by name. */
+  toManager: 'm',
+  /** A message that counts as a mention of every seat. */
+  forAll: 'a',
+  /** Of a seat: `forAll` does not count for it, because it sent the message or has `to` already. */
+  exceptFor: 'o',
+  /** A message that is not relevant to every seat: it is quiet, or for those whom it names. */
+  narrow: 'n',
+  /** Of a seat: it sent a narrow message. */
+  ownNarrow: 'w',
+  quiet: 'q',
+  /** Of a seat: it sent a quiet message. */
+  ownQuiet: 'u',
   /** A seat's coming or going that the others are told of. */
   change: 'c',
   /** Of a seat: it is the one that came or went. */
   ownChange: 'j',
 } as const;
+
+/** The tags of a message: its own, those of the seat that sent it, and those of each other seat that it names. */
+interface Tagging {
+  plain: string[];
+  ofSender: string[];
+  ofAddressee: string[];
+}
+
+/** By whom a message is for. `audienceOf` picks the row, here and in post.lua. */
+export const AUDIENCES = {
+  nobody: { plain: [], ofSender: [TAGS.from], ofAddressee: [] },
+  all: { plain: [TAGS.forAll], ofSender: [TAGS.from, TAGS.exceptFor], ofAddressee: [] },
+  named: { plain: [TAGS.narrow], ofSender: [TAGS.from, TAGS.ownNarrow], ofAddressee: [TAGS.to] },
+  // Under `mentions`, a seat hears the manager whomever the manager addresses.
+  namedByManager: { plain: [TAGS.narrow, TAGS.forAll], ofSender: [], ofAddressee: [TAGS.to, TAGS.exceptFor] },
+  quiet: { plain: [TAGS.narrow, TAGS.quiet], ofSender: [TAGS.from, TAGS.ownNarrow, TAGS.ownQuiet], ofAddressee: [] },
+} satisfies Record<string, Tagging>;
 
 export const ANNOUNCED_CHANGES: Record<string, true> = { joined: true, left: true, removed: true };
 
@@ -30,12 +57,25 @@ interface Term {
   ofSeat?: true;
 }
 
+const FROM_OTHERS: Term[] = [
+  { sign: 1 },
+  { sign: -1, tag: TAGS.notMessage },
+  { sign: -1, tag: TAGS.from, ofSeat: true },
+];
+
 export const WAKE_RULES = {
-  all: [{ sign: 1 }, { sign: -1, tag: TAGS.notMessage }, { sign: -1, tag: TAGS.from, ofSeat: true }],
+  all: FROM_OTHERS,
+  notQuiet: [...FROM_OTHERS, { sign: -1, tag: TAGS.quiet }, { sign: 1, tag: TAGS.ownQuiet, ofSeat: true }],
+  relevant: [
+    ...FROM_OTHERS,
+    { sign: -1, tag: TAGS.narrow },
+    { sign: 1, tag: TAGS.ownNarrow, ofSeat: true },
+    { sign: 1, tag: TAGS.to, ofSeat: true },
+  ],
   mentions: [
     { sign: 1, tag: TAGS.to, ofSeat: true },
     { sign: 1, tag: TAGS.forAll },
-    { sign: -1, tag: TAGS.ownForAll, ofSeat: true },
+    { sign: -1, tag: TAGS.exceptFor, ofSeat: true },
   ],
   participants: [
     { sign: 1, tag: TAGS.change },
@@ -45,15 +85,29 @@ export const WAKE_RULES = {
 
 export type WakeRule = keyof typeof WAKE_RULES;
 
+/** A quiet message rings no doorbell, whatever the doorbell listens for. */
+export const ringRuleOf = (only: Only): WakeRule => (only === 'all' ? 'notQuiet' : only);
+
 /** Within a meeting, the end of a seat's id is enough to tell it from the others. */
 const seatTag = (tag: string, seat: string): string => tag + seat.slice(-8);
 
-/** A message with no `seat` is the manager's or the room's. */
-export function tagsOfMessage({ seat, addressed = [] }: Pick<MessageEntry, 'seat' | 'addressed'>): string[] {
-  if (!seat) return [TAGS.forAll];
-  if (addressed === 'all') return [seatTag(TAGS.from, seat), TAGS.forAll, seatTag(TAGS.ownForAll, seat)];
-  const others = addressed.filter((other) => other !== seat);
-  return [seatTag(TAGS.from, seat), ...others.map((other) => seatTag(TAGS.to, other))];
+function audienceOf({ role, quiet, addressed }: MessageEntry, namesAnother: boolean): keyof typeof AUDIENCES {
+  if (quiet) return 'quiet';
+  if (addressed === 'all') return 'all';
+  if (namesAnother) return role === 'manager' ? 'namedByManager' : 'named';
+  return role === 'manager' || role === 'room' ? 'all' : 'nobody';
+}
+
+function tagsOfMessage(entry: MessageEntry): string[] {
+  const { seat, role, quiet, to, addressed = [] } = entry;
+  const others = addressed === 'all' ? [] : addressed.filter((other) => other !== seat);
+  const toManager = role !== 'manager' && to?.includes('manager') === true;
+  const { plain, ofSender, ofAddressee }: Tagging = AUDIENCES[audienceOf(entry, toManager || others.length > 0)];
+  const tags = [...plain];
+  if (toManager && !quiet) tags.push(TAGS.toManager);
+  if (seat) for (const tag of ofSender) tags.push(seatTag(tag, seat));
+  for (const other of others) for (const tag of ofAddressee) tags.push(seatTag(tag, other));
+  return tags;
 }
 
 function tagsOf(entry: MeetingEntry): string[] {

@@ -50,8 +50,8 @@ export class Waiting {
       const present = result.seatStatus === 'seated' || result.seatStatus === 'knocking';
       const replaced = present && result.wait !== waitId;
       if (result.ready && !replaced) return this.answer(seat, reply, voice);
-      // Under `mentions`, the messages that did not wake the seat are still ahead of it.
-      const after = replaced || only === 'mentions' ? result.from : (result.head ?? result.from);
+      // Under a filter, the messages that did not wake the seat are still ahead of it.
+      const after = replaced || (only ?? 'all') !== 'all' ? result.from : (result.head ?? result.from);
       return toView(seat, result, { messages: [], after, hasMore: false }, voice, replaced ? 'replaced' : 'timeout');
     };
     const matters = (hint: MeetingHint): boolean => endsWait(hint, seat, only, waitId);

@@ -3,7 +3,7 @@ import { useContext } from 'preact/hooks';
 import type { TranscriptLine } from '../types.ts';
 import { Cast } from '../ui/avatar.tsx';
 
-const ROLES = { manager: 'Manager', room: 'Room' };
+const ROLES = { manager: 'Manager', room: 'Room', integration: 'integration' };
 const TAG_CHARS = 4;
 
 /** Where a meeting has had several seats of one name, the end of the seat's id, as an export shows it. */

@@ -1,12 +1,12 @@
 -- Stores a message, from a seat or from the manager. A repeated idempotency key gets its first result.
--- Input:  meeting, and either manager or seat and owner; tags; receipt? and fingerprint?; onlyIfRepeated?
---         raw: the message's text and addressees, as JSON fields
+-- Input:  meeting, and either manager or seat and owner; to?, quiet?; receipt? and fingerprint?; onlyIfRepeated?
+--         raw: the message's text, as JSON
 -- Output: id, seq; for a seat also unread, paused and notListening
---#include meetings/includes/append.lua
+--#include meetings/includes/post.lua
 --#include meetings/includes/receipts.lua
 --#include meetings/includes/seat.lua
 
-local content = ARGV[FIRST_RAW]
+local message = { textJson = ARGV[FIRST_RAW], to = input.to, quiet = input.quiet }
 local meeting, seat, unknown = loadSpeaker(input)
 if not meeting then return refuse(unknown) end
 
@@ -20,15 +20,10 @@ local function namesNotListening()
 end
 
 local function sendAsAgent()
-  local sender = '"role":"agent","seat":"' .. seat.id .. '","from":' .. cjson.encode(seat.name) .. ','
-  local result = { id = appendToMeeting(meeting, 'message', sender .. content, input.tags) }
+  message.role, message.sender = 'agent', seat
+  local result = { id = postMessage(meeting, message) }
   result.seq = meeting.seq
-  meeting.streak = meeting.streak + 1
-  if meeting.budget and meeting.streak >= meeting.budget and hasRoom(meeting, 1, 0) then
-    pause(meeting, 'budget', 'The meeting is paused: the agents have used their budget of ' .. meeting.budget ..
-      ' messages in a row. It goes on when the manager speaks or resumes it.')
-    result.paused = true
-  end
+  result.paused = spendBudget(meeting) or nil
   if markSeen(seat) then saveSeat(meeting, seat) end
   result.unread = countNews(meeting, seat.id, seat.read)
   result.notListening = namesNotListening()
@@ -38,7 +33,8 @@ end
 local function sendAsManager()
   if meeting.pausedBy == 'budget' then resume(meeting) end
   meeting.streak = 0
-  local id = appendToMeeting(meeting, 'message', '"role":"manager","from":"manager",' .. content, input.tags)
+  message.role = 'manager'
+  local id = postMessage(meeting, message)
   return { id = id, seq = meeting.seq }
 end
 
@@ -51,7 +47,7 @@ if seat and seat.status ~= 'seated' then return refuse('seat_' .. seat.status) e
 if input.onlyIfRepeated then return reply({}) end
 if meeting.status == 'closed' then return refuse('closed') end
 if seat and meeting.status == 'paused' then return refuse('paused_by_' .. meeting.pausedBy) end
-if not hasRoom(meeting, meeting.pausedBy == 'budget' and 2 or 1, #content) then return refuse('log_full') end
+if not hasRoom(meeting, meeting.pausedBy == 'budget' and 2 or 1, #message.textJson) then return refuse('log_full') end
 
 local result = seat and sendAsAgent() or sendAsManager()
 if input.receipt then saveReceipt(meeting, input.receipt, input.fingerprint, result) end

@@ -2,7 +2,7 @@
 -- Input:  meeting, manager, status
 -- Output: nothing
 --#include events/includes/lifecycle.lua
---#include meetings/includes/append.lua
+--#include meetings/includes/post.lua
 
 local meeting = loadManaged(input.meeting, input.manager)
 if not meeting then return refuse('no_meeting') end

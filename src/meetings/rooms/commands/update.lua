@@ -1,7 +1,7 @@
 -- Changes a meeting's settings, agenda or link.
 -- Input:  meeting, manager, agenda?, changes (a null removes a setting)
 -- Output: nothing
---#include meetings/includes/append.lua
+--#include meetings/includes/post.lua
 
 local meeting = loadManaged(input.meeting, input.manager)
 if not meeting then return refuse('no_meeting') end
