@@ -38,6 +38,9 @@ export const LIMITS = {
   /** A lane outlives its subscription until `terminated` is sent, so there can be more than a full meeting's 2,000. */
   lanesPerStream: 4000,
   archivedPerStream: 2000,
+  /** A stream of pointers keeps this many, and more only while a subscription is owed them. */
+  pointersKept: 10_000,
+  pointersOwed: 250_000,
   guestJoinsPerMinute: 30,
   failedChallengesPerMinute: 20,
   failedSignInsPerMinute: 10,

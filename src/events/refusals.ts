@@ -12,6 +12,7 @@ export const { Refused, ignoring } = defineRefusals({
     'conflict',
     'This subscription has expired or lost its access, so nothing may be sent to it. Its subscriber can subscribe again from the cursor in "missed".',
   ],
+  stream_full: ['unavailable', 'A subscription is owed too many events for more to be stored. Try again shortly.'],
   too_many_actions: ['unavailable', 'Earlier replays and skips are still waiting for a worker. Try again shortly.'],
   too_many_subscriptions: limitReached(
     'subscriptions',

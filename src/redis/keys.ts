@@ -27,6 +27,10 @@ const STREAM_PARTS = {
   /** Hash and sorted set: the subscriptions that ended with events undelivered, by id and by age. */
   archive: ':archive',
   archiveByAge: ':archive-by-age',
+  /** Hash: each stream and follower that pointers were forwarded from, to the latest of them. */
+  origins: ':origins',
+  /** Hash: the dead letters that have been trimmed from the log, by `seq`. */
+  setAside: ':set-aside',
 } as const;
 
 /** The keys of one meeting, each a suffix of the meeting's own. Deleting a meeting deletes them all. */

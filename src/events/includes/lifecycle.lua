@@ -1,4 +1,4 @@
---#include events/includes/subscriptions.lua
+--#include events/includes/forwarding.lua
 
 -- What the owner of a stream calls to make it, to say who may follow it, and to end it.
 
@@ -21,10 +21,11 @@ local function admitFollower(streamId, followerId)
   saveFollower(streamId, follower)
 end
 
--- Takes a follower's access away, and ends its subscriptions and pushes. Returns when it was last seen.
+-- Takes a follower's access away, and ends its subscriptions, pushes and forwarding. Returns when it was last seen.
 local function removeFollower(streamId, followerId, reason)
   local follower = loadFollower(streamId, followerId)
   for laneId in pairs(follower.lanes) do endLane(loadStream(streamId), follower, laneId, reason) end
+  stopForwarding(streamId, followerId)
   redis.call('HDEL', STREAM_KEY.followers(streamId), followerId)
   redis.call('ZREM', STREAM_KEY.listening(streamId), followerId)
   publishHint(streamId, { type = 'access', follower = followerId })
@@ -41,10 +42,15 @@ end
 
 local function deleteStream(streamId)
   redis.call('UNLINK', STREAM_KEY.log(streamId), STREAM_KEY.archive(streamId), STREAM_KEY.archiveByAge(streamId))
+  redis.call('UNLINK', STREAM_KEY.origins(streamId), STREAM_KEY.setAside(streamId))
   for _, followerId in ipairs(redis.call('HKEYS', STREAM_KEY.followers(streamId))) do
     removeFollower(streamId, followerId, 'deleted')
   end
   local stream = loadStream(streamId)
+  -- All that is left is forwarding for those who are not followers.
+  for _, id in ipairs(redis.call('HKEYS', STREAM_KEY.lanes(streamId))) do
+    endSubscription(stream, loadSubscription(streamId, id), 'deleted')
+  end
   stream.deleted = true
   if stream.laneCount > 0 then saveStream(stream) else redis.call('DEL', STREAM_KEY.state(streamId)) end
   publishHint(streamId, { type = 'ended' })

@@ -14,24 +14,32 @@ local function isLive(subscription)
   return subscription and (subscription.expiresAt or NEVER) > now
 end
 
--- Gives a subscription its lane. The caller saves the follower.
-local function startLane(stream, follower, subscription, progressJson)
+local function addLane(stream, subscription, progressJson)
   saveSubscription(subscription)
   redis.call('HSET', STREAM_KEY.progress(stream.id), subscription.lane, progressJson)
   redis.call('HSET', STREAM_KEY.lanes(stream.id), subscription.id, subscription.lane)
-  follower.lanes[subscription.lane] = { kind = subscription.kind, expiresAt = subscription.expiresAt }
   stream.laneCount = stream.laneCount + 1
   revise(stream, subscription.lane)
 end
 
--- Ends a subscription. Its lane stays until the lease holder has sent `terminated`. The caller saves the follower.
-local function endLane(stream, follower, laneId, reason)
-  local subscription = loadRecord(STREAM_KEY.subscriptions(stream.id), laneId)
+-- Gives a follower's subscription its lane. The caller saves the follower.
+local function startLane(stream, follower, subscription, progressJson)
+  follower.lanes[subscription.lane] = { kind = subscription.kind, expiresAt = subscription.expiresAt }
+  addLane(stream, subscription, progressJson)
+end
+
+-- Its lane stays until the lease holder has sent `terminated`.
+local function endSubscription(stream, subscription, reason)
   subscription.ended = reason
   saveSubscription(subscription)
   redis.call('HDEL', STREAM_KEY.lanes(stream.id), subscription.id)
+  revise(stream, subscription.lane)
+end
+
+-- Ends a follower's subscription. The caller saves the follower.
+local function endLane(stream, follower, laneId, reason)
   follower.lanes[laneId] = nil
-  revise(stream, laneId)
+  endSubscription(stream, loadRecord(STREAM_KEY.subscriptions(stream.id), laneId), reason)
 end
 
 -- Queues an action for the lease holder, and forgets those that it has applied. The caller saves the subscription.

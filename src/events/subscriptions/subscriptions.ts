@@ -70,7 +70,7 @@ export class Subscriptions {
     const store = (lane?: string): Promise<Reply<Subscribed>> => {
       expiresAt = ttlMs === null ? undefined : now() + clamp(ttlMs, TTL_MS.least, TTL_MS.most);
       const secrets = { sealedSecret: this.vault.seal(secret), secretTag: this.vault.tag('secret', secret) };
-      const subscription = { id, lane, kind, ...interest, ...wire, ...secrets, url: target.href, expiresAt };
+      const subscription = { id, lane, kind, replays, ...interest, ...wire, ...secrets, url: target.href, expiresAt };
       const input = { stream, follower, owner, subscription, ...start, bothSecretsMs: BOTH_SECRETS_MS };
       return subscribe(this.runner, input).catch(explainedBy(this.streamKinds, interest, owner));
     };

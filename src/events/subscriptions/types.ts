@@ -25,6 +25,8 @@ export interface NewSubscription extends Interest, Wire {
   lane?: string;
   /** Its event type's kind. */
   kind: string;
+  /** `false` for one with no cursor, which keeps nothing from being trimmed. */
+  replays?: boolean;
   url: string;
   sealedSecret: string;
   secretTag: string;
@@ -40,6 +42,8 @@ export interface Subscription extends NewSubscription {
   account: string;
   /** A guest gets no use of the trusted origins. */
   guest: boolean;
+  /** Set on a forwarding lane, which has no callback: the stream that it appends to. */
+  destination?: string;
   previousSealedSecret?: string;
   previousSecretUntil?: number;
   createdAt: number;

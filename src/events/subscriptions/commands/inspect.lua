@@ -11,7 +11,7 @@ if not stream then return refuse('no_stream') end
 local rows = {}
 for _, id in ipairs(input.id and { input.id } or redis.call('HKEYS', STREAM_KEY.lanes(stream.id))) do
   local subscription = loadSubscription(stream.id, id)
-  if subscription then
+  if subscription and not subscription.destination then
     local progress = redis.call('HGET', STREAM_KEY.progress(stream.id), subscription.lane)
     local nextEntryAt = timeAt(stream, cjson.decode(progress).cursor + 1)
     rows[#rows + 1] = cjson.encode({ subscription = subscription, progress = progress, nextEntryAt = nextEntryAt })
