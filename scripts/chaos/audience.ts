@@ -5,7 +5,7 @@ import { keys } from '../../src/redis/keys.ts';
 import type { Meeting } from '../../test/support/earshot.ts';
 import { Receiver, verifies } from '../../test/support/receiver.ts';
 import type { Dice } from './dice.ts';
-import type { Arrival, Subscriber } from './history.ts';
+import type { Arrival, Period, Subscriber } from './history.ts';
 
 type Mood = (response: ServerResponse, seq: number) => Arrival['answer'];
 
@@ -57,6 +57,7 @@ interface Member extends Subscriber {
 /** The subscribers and their endpoints. Most failing ones share a host with the steady ones. */
 export class Audience {
   readonly members: Member[] = [];
+  private readonly closures: Period[] = [];
 
   private constructor(
     private readonly shared: Receiver,
@@ -76,17 +77,18 @@ export class Audience {
     for (let place = 0; place < SUBSCRIBERS_PER_MEETING; place++) {
       const steady = place < STEADY_PER_MEETING;
       const name = `meeting ${index} seat ${place}`;
+      const receiver = place === STEADY_PER_MEETING && index % 2 === 0 ? this.unreliable : this.shared;
       const member: Member = {
         id: '',
         name,
         meeting: index,
         steady,
         arrivals: [],
+        closures: receiver === this.unreliable ? this.closures : [],
         saves: [],
         mood: take,
         taken: new Set(),
       };
-      const receiver = place === STEADY_PER_MEETING && index % 2 === 0 ? this.unreliable : this.shared;
       const hook = receiver.hook((delivery, response) => {
         const { at, body, headers, text = '' } = delivery;
         if (body.type) return 200;
@@ -117,12 +119,19 @@ export class Audience {
       }
     };
     const { unreliable } = this;
+    let closedAt = 0;
     const ailing = this.members.filter(({ steady }) => !steady);
     await Promise.all([
       alternate(
         dice.for('host'),
-        () => unreliable.stop(),
-        () => unreliable.listen(),
+        () => {
+          closedAt = Date.now();
+          return unreliable.stop();
+        },
+        async () => {
+          await unreliable.listen();
+          this.closures.push({ from: closedAt, until: Date.now() });
+        },
       ),
       ...ailing.map((member) => {
         const own = dice.for(member.name);

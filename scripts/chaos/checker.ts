@@ -79,11 +79,12 @@ class Audit {
   }
 
   private checkOrder(arrival: Arrival): void {
-    const { seq, cursor, answer } = arrival;
-    for (const { seq: other } of this.owed) {
+    const { at, seq, cursor, answer } = arrival;
+    for (const { seq: other, at: acceptedAt } of this.owed) {
       if (other > Math.max(seq, cursor)) break;
       if (other === seq || this.taken.has(other)) continue;
-      const usedUp = (this.failures.get(other) ?? 0) >= this.history.attemptsPerEvent;
+      const failedUnseen = this.subscriber.closures.some(({ from, until }) => from <= at && until >= acceptedAt);
+      const usedUp = failedUnseen || (this.failures.get(other) ?? 0) >= this.history.attemptsPerEvent;
       if (other < seq && !usedUp && !this.refusals.has(other))
         this.violation('order', `${seq} overtook ${other}, which was never refused and had attempts left`);
       if (other <= cursor && !usedUp) this.violation('cursor', `the cursor sent with ${seq} passes ${other}`);

@@ -13,6 +13,11 @@ export interface History {
   incidents: string[];
 }
 
+export interface Period {
+  from: number;
+  until: number;
+}
+
 export interface Accepted {
   seq: number;
   text: string;
@@ -25,6 +30,8 @@ export interface Subscriber {
   /** Its endpoint never fails. */
   steady: boolean;
   arrivals: Arrival[];
+  /** When its host was not listening. Attempts that were made then failed, and are not among the arrivals. */
+  closures: Period[];
   /** The stored progress, each time that it was seen to have changed. */
   saves: Save[];
 }
@@ -51,9 +58,7 @@ export interface Save {
 }
 
 /** A time in which acknowledgements can get lost. */
-export interface Blow {
-  from: number;
-  until: number;
+export interface Blow extends Period {
   /** How often it may send one subscription back to its saved cursor. */
   rewinds: number;
 }

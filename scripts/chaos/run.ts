@@ -31,8 +31,11 @@ const BETWEEN_ROUNDS_MS = AFTERMATH_MS + UNSAVED_MS + 1000;
 /** An attempt times out after 5 s, so endpoints that stand still for much of that may answer too late. */
 const STALL_MS = 2500;
 
+/** BullMQ clears away a job that a dead worker had in hand at the second of its checks, which are a minute apart. */
+const CLEAN_UP_MS = 150_000;
+
 /** Waits for a condition, and leaves it to the checker to say what it means if that never holds. */
-const hopeFor = (condition: () => unknown): Promise<unknown> => until(condition, PATIENCE_MS).catch(() => {});
+const hopeFor = (condition: () => unknown, ms = PATIENCE_MS): Promise<unknown> => until(condition, ms).catch(() => {});
 
 class Run {
   private readonly dice: Dice;
@@ -88,7 +91,7 @@ class Run {
     await hopeFor(async () => {
       history.leftovers = await deployment.leftovers();
       return history.leftovers.length === 0;
-    });
+    }, CLEAN_UP_MS);
     history.incidents.push(...deployment.incidents());
     return history;
   }
