@@ -24,17 +24,22 @@ export function recordOutcome(
   } else {
     progress.lastError = outcome.error;
     progress.failedSince ??= now;
-    if (seq !== undefined && blamesEvent(progress, seq, outcome))
+    if (seq !== undefined && blamesEvent(progress, seq, outcome, schedule))
       recordEventFailure(progress, seq, outcome, schedule, now);
     else recordOutage(progress, seq, outcome, schedule, now);
   }
   if (!progress.outage && progress.retries.length === 0) progress.failedSince = progress.lastError = undefined;
 }
 
-/** An endpoint that has accepted a later event, and has not failed since, is not down just because this one fails. */
-function blamesEvent({ outage, retries }: Progress, seq: number, outcome: Outcome): boolean {
+/**
+ * Whether a failure is this event's own. One that looks like an outage is, if the endpoint answered the last request,
+ * and has either accepted a later event or gets its probes from an older one.
+ */
+function blamesEvent({ outage, retries }: Progress, seq: number, outcome: Outcome, schedule: RetrySchedule): boolean {
   if (outcome.verdict === 'failed') return true;
-  return !outage && !outcome.concernsEveryEvent && retries.some((event) => event.seq === seq && event.overtaken);
+  const event = retries.find((retry) => retry.seq === seq);
+  if (!event || outage || outcome.concernsEveryEvent) return false;
+  return Boolean(event.overtaken) || (event !== retries[0] && schedule.isUsedUp(event.failures));
 }
 
 /** The endpoint has answered for this event for good. */
@@ -121,8 +126,8 @@ function recordOutage(
   const before = progress.outage;
   const throttled = outcome.retryAfterMs !== undefined;
   if (seq !== undefined && before?.followUpUntil !== undefined && seq !== progress.retries[0]?.seq) {
-    countFailure(progress, seq);
     const retryAt = Math.max(before.retryAt, now + (outcome.retryAfterMs ?? 0));
+    countFailure(progress, seq).retryAt = retryAt;
     progress.outage = { failures: before.failures, retryAt, seq: before.seq, throttled };
     return;
   }
@@ -134,13 +139,15 @@ function recordOutage(
   if (seq === undefined || outcome.concernsEveryEvent) return;
 
   const isRetry = progress.retries.some((event) => event.seq === seq);
-  if (!isRetry && !schedule.isUsedUp(failures)) return;
+  // While one event is all that has failed, the outage counts its attempts.
+  if (progress.retries.length === 0 && !schedule.isUsedUp(failures)) return;
   if (progress.replaying[0] === seq) {
     deadLetter(progress, seq);
     outage.seq = undefined;
     return;
   }
   const event = countFailure(progress, seq);
+  event.retryAt = outage.retryAt;
   if (!isRetry && before?.seq === seq) event.failures = failures;
   if (event === progress.retries[0] && schedule.isUsedUp(event.failures))
     progress.outage.followUpUntil = now + FOLLOW_UP_WITHIN_MS;

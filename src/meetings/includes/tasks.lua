@@ -2,7 +2,7 @@
 --#include meetings/includes/shared-parts.lua
 
 -- What a task's record takes beside its answer, counted against the meeting's limit.
-local TASK_BYTES = 300
+local TASK_BYTES = 400
 
 local function loadTask(meeting, taskId)
   return loadRecord(MEETING_KEY.tasks(meeting.id), taskId)
