@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { WAKE_RULES, wakes } from '../src/meetings/messages/wake-rules.ts';
+import { wakes } from '../src/meetings/messages/wake-rules.ts';
 import { keys } from '../src/redis/keys.ts';
 import { useRoom } from './support/room.ts';
 import { range } from './support/until.ts';
 
 const room = useRoom();
 const NAMES = ['Ann', 'Bo', 'Cy'];
-const MESSAGE_RULES = Object.keys(WAKE_RULES).filter((rule) => rule !== 'participants');
+const MESSAGE_RULES = ['all', 'relevant', 'mentions'];
 
 const step = fc.oneof(
   {
