@@ -24,6 +24,7 @@ import { addHealthRoutes } from './http/routes/health.ts';
 import { addMeetingRoutes } from './http/routes/meeting.ts';
 import { addOAuthRoutes } from './http/routes/oauth.ts';
 import { addPageRoutes } from './http/routes/page.ts';
+import { addSourceRoutes } from './http/routes/sources.ts';
 import { HttpServer } from './http/server.ts';
 import type { Services } from './http/services.ts';
 import { createMcpEndpoint } from './mcp/transport/endpoint.ts';
@@ -34,6 +35,7 @@ import { Speaking } from './meetings/messages/speaking.ts';
 import { Transcript } from './meetings/messages/transcript.ts';
 import { Meetings } from './meetings/rooms/meetings.ts';
 import { Seats } from './meetings/seats/seats.ts';
+import { Sources } from './meetings/sources/sources.ts';
 import { Tasks } from './meetings/waiting/tasks.ts';
 import { Waiting } from './meetings/waiting/waiting.ts';
 import { Sender } from './outbound/sender.ts';
@@ -101,6 +103,7 @@ function buildParts(
     transcript: new Transcript(context),
     speaking: new Speaking(context),
     tasks: new Tasks(context, waiting, meetings),
+    sources: new Sources(context, vault, publicUrl),
     subscriptions,
     inspection,
   };
@@ -118,6 +121,7 @@ async function addApiRoutes(router: Router, services: Services, oauth: OAuthPart
   router.all('/mcp', mcp.serve);
   addGuestRoutes(router, services);
   addMeetingRoutes(router, services);
+  addSourceRoutes(router, services);
   addAccountRoutes(router, services);
   addOAuthRoutes(router, services, oauth);
   addPageRoutes(router);

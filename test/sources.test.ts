@@ -46,8 +46,7 @@ describe('a source', () => {
     const [ann, bob] = [await meeting.seat('Ann'), await meeting.seat('Bob')];
     await post({ text: '@Bob @all @manager look', to: ['Bob'] });
     expect(await messages()).toMatchObject([{ to: ['Ann'] }]);
-    const heard = async ({ agent, seat }) =>
-      (await agent.call('meeting_wait', { seat, after: 2, only: 'mentions', timeoutSeconds: 0 })).messages;
+    const heard = async (seat) => (await seat.wait(2, { only: 'mentions', timeoutSeconds: 0 })).messages;
     expect(await heard(ann)).toMatchObject([{ role: 'integration', from: 'CI' }]);
     expect(await heard(bob)).toEqual([]);
   });
@@ -103,10 +102,16 @@ describe('a source', () => {
     const { meeting, source, post } = await newSource();
     const { managerKey } = await room.earshot.newUser();
     const path = `/api/meetings/${meeting.id}/sources`;
-    for (const [method, rest, body] of [['GET', ''], ['POST', '', { name: 'x' }], ['DELETE', `/${source.id}`]] as const)
+    for (const [method, rest, body] of [
+      ['GET', ''],
+      ['POST', '', { name: 'x' }],
+      ['DELETE', `/${source.id}`],
+    ] as const)
       expect((await room.earshot.request(method, path + rest, body, managerKey)).status).toBe(404);
     expect(await meeting.api('GET', '/sources')).toEqual({
-      sources: [{ id: source.id, name: 'CI', to: [], url: source.url, createdAt: expect.any(String), lastMessageAt: null }],
+      sources: [
+        { id: source.id, name: 'CI', to: [], url: source.url, createdAt: expect.any(String), lastMessageAt: null },
+      ],
     });
     expect(await storedBytes(meeting.id)).toBeGreaterThan(0);
     await meeting.api('DELETE', `/sources/${source.id}`);

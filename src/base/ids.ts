@@ -29,6 +29,7 @@ export function newMeetingId(shardSeed?: string): string {
 
 export const newSeatId = (meetingId: string): string =>
   `seat_${body(meetingId)}${randomId(SEAT_CHARS - MEETING_CHARS)}`;
+export const newSourceId = (meetingId: string): string => `src_${body(newSeatId(meetingId))}`;
 export const newTaskId = (seatId: string): string => `task_${body(seatId)}${randomId(TASK_CHARS - SEAT_CHARS)}`;
 
 export const meetingOf = (seatOrTaskId: string): string => `mtg_${body(seatOrTaskId).slice(0, MEETING_CHARS)}`;

@@ -46,4 +46,7 @@ export const LIMITS = {
   failedSignInsPerMinute: 10,
   viewChars: 24_000,
   tasksPerSeat: 20,
+  sourcesPerMeeting: 20,
+  sourceAddressees: 20,
+  sourceMessagesPerMinute: 60,
 } as const;

@@ -6,6 +6,7 @@ import { EXIT_CODES, exitCodeOf, UsageError } from './failure.ts';
 import { addListenCommand } from './listen/command.ts';
 import { addKeyCommands, addUserCommands } from './manage/accounts.ts';
 import { addMeetingCommands } from './manage/meetings.ts';
+import { addSourceCommands } from './manage/sources.ts';
 import { tell } from './terminal.ts';
 
 const program = new Command('earshot')
@@ -33,6 +34,7 @@ program
   .action(async () => (await import('./demo/demo.ts')).demo());
 addListenCommand(program);
 addMeetingCommands(program);
+addSourceCommands(program);
 addKeyCommands(program);
 addUserCommands(program);
 program

@@ -91,19 +91,26 @@ export async function readJson(request: IncomingMessage, mostBytes?: number): Pr
  * escaping, so a shell can send any words unchanged.
  */
 export async function readJsonOrText(request: IncomingMessage, field: string, mostBytes?: number): Promise<object> {
-  const [type = '', charset] = (request.headers['content-type'] ?? '').split(';');
-  if (type.trim().toLowerCase() !== 'text/plain') return readJson(request, mostBytes);
+  const { type, charset } = contentTypeOf(request);
+  if (type !== 'text/plain') return readJson(request, mostBytes);
   const text = await readText(request, mostBytes);
   // Given JSON and no type, fetch and other libraries label it "text/plain;charset=UTF-8".
-  const json = charset === undefined ? undefined : jsonWith(field, text);
-  // The last line end is the here-document's or the file's.
-  return json ?? { ...queryOf(request), [field]: text.replace(/\r?\n$/, '') };
+  const json = charset === undefined ? undefined : jsonIn(text);
+  return json && field in json ? json : { ...queryOf(request), [field]: withoutLastLineEnd(text) };
 }
 
-function jsonWith(field: string, text: string): object | undefined {
+export function contentTypeOf({ headers }: IncomingMessage): { type: string; charset?: string } {
+  const [type = '', charset] = (headers['content-type'] ?? '').split(';');
+  return { type: type.trim().toLowerCase(), charset };
+}
+
+/** The last line end is the here-document's or the file's. */
+export const withoutLastLineEnd = (text: string): string => text.replace(/\r?\n$/, '');
+
+/** The JSON object or list that a text is, if it is one. */
+export function jsonIn(text: string): object | undefined {
   try {
-    const value = parseJson(text);
-    return field in value ? value : undefined;
+    return parseJson(text);
   } catch {
     return undefined;
   }

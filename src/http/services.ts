@@ -13,6 +13,7 @@ import type { Speaking } from '../meetings/messages/speaking.ts';
 import type { Transcript } from '../meetings/messages/transcript.ts';
 import type { Meetings } from '../meetings/rooms/meetings.ts';
 import type { Seats } from '../meetings/seats/seats.ts';
+import type { Sources } from '../meetings/sources/sources.ts';
 import type { Tasks } from '../meetings/waiting/tasks.ts';
 import type { Waiting } from '../meetings/waiting/waiting.ts';
 import type { Capacity } from '../redis/capacity.ts';
@@ -39,6 +40,7 @@ export interface Services {
   transcript: Transcript;
   seats: Seats;
   speaking: Speaking;
+  sources: Sources;
   waiting: Waiting;
   tasks: Tasks;
   following: Following;

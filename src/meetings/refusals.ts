@@ -7,6 +7,7 @@ const REFUSALS = {
   no_link: ['not_found', 'No meeting has this link. Pass the whole link, or ask the manager for the current one.'],
   no_seat: ['not_found', 'No such seat. Use the seat that joining returned; meeting_list shows yours.'],
   no_task: ['not_found', 'No such task. Call meeting_wait to wait again.'],
+  no_source: ['not_found', 'No such source. It may have been deleted, by itself or with its meeting.'],
   revoked: ['unauthorized', 'This credential has been revoked. Ask its user for a new one.'],
   seat_knocking: ['not_seated', 'This seat is still knocking. Wait with meeting_wait until the manager lets it in.'],
   seat_left: ['not_seated', 'This seat has left. Call meeting_join with the link and this seat to come back.'],
@@ -46,6 +47,16 @@ const REFUSALS = {
     LIMITS.logMessages,
     "The meeting's log is at its limit of 100,000 messages or 128 MiB. Start a new meeting.",
   ),
+  too_many_sources: limitReached(
+    'sources',
+    LIMITS.sourcesPerMeeting,
+    `A meeting has a limit of ${LIMITS.sourcesPerMeeting} sources. Delete one first.`,
+  ),
+  source_too_fast: [
+    'rate_limited',
+    `A source has a limit of ${LIMITS.sourceMessagesPerMinute} messages a minute. Try again in a minute.`,
+    { retryAfterMs: 60_000 },
+  ],
   too_many_guests: [
     'rate_limited',
     `A link has a limit of ${LIMITS.guestJoinsPerMinute} guest joins a minute. Try again in a minute.`,

@@ -54,6 +54,8 @@ const MEETING_PARTS = {
   tasks: ':tasks',
   /** Hash: the large parts of receipts and of ended tasks' answers, by their hash. */
   sharedParts: ':shared-parts',
+  /** Hash: source id to source. */
+  sources: ':sources',
 } as const;
 
 /** The keys of one shard. Those that end in a colon take an id. */

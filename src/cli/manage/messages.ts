@@ -50,7 +50,7 @@ export function addMessageCommands(group: Command): void {
 
 function describeLine(line: TranscriptLine, namesakes: Namesakes): string {
   const { seq, at, from, role, to, text, name, seat } = line;
-  const speaker = role === 'agent' ? `agent ${from}` : role;
+  const speaker = role === 'agent' || role === 'integration' ? `${role} ${from}` : role;
   const tag = namesakes.tagOf(name ?? from, seat);
   const heading = `#${seq} ${at} ${speaker}${tag ? ` [${tag}]` : ''}${to.length > 0 ? ` to ${to.join(', ')}` : ''}`;
   return `${inert(heading)}\n${indented(text)}\n`;

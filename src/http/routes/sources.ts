@@ -72,5 +72,7 @@ function contentOf(request: IncomingMessage, body: string): object | string {
   if (type === 'text/plain' && charset === undefined) return withoutLastLineEnd(body);
   // GitHub's default content type, and the older form of a Slack webhook.
   const isForm = type === 'application/x-www-form-urlencoded' && body.startsWith('payload=');
-  return isForm ? parseJson(new URLSearchParams(body).get('payload') ?? '') : (jsonIn(body) ?? withoutLastLineEnd(body));
+  return isForm
+    ? parseJson(new URLSearchParams(body).get('payload') ?? '')
+    : (jsonIn(body) ?? withoutLastLineEnd(body));
 }

@@ -23,7 +23,7 @@ function toMarkdown({ role, from, at, to, text, seat, name, change }: Transcript
   const tag = namesakes.tagOf(name ?? from, seat);
   const tagged = tag ? ` [${tag}]` : '';
   if (change) return `- ${at} · ${literal(text)}${tagged}\n\n`;
-  const speaker = role === 'agent' ? `agent: ${literal(from)}${tagged}` : role;
+  const speaker = role === 'agent' || role === 'integration' ? `${role}: ${literal(from)}${tagged}` : role;
   return `### ${at} · ${speaker}${to.length > 0 ? ` → ${literal(to.join(', '))}` : ''}\n\n${fenced(text)}\n\n`;
 }
 

@@ -78,7 +78,12 @@ const REPORTERS = new Map(
         const verb = action === 'submitted' ? (verdict ?? 'reviewed') : `${action} a review of`;
         // A review with no verdict and no words only holds line comments, and each of those is an event of its own.
         const quiet = action !== 'submitted' || !(verdict || review.body);
-        return { what: `${verb} pull request ${named(pull_request)}`, link: review.html_url, comment: review.body, quiet };
+        return {
+          what: `${verb} pull request ${named(pull_request)}`,
+          link: review.html_url,
+          comment: review.body,
+          quiet,
+        };
       },
     ),
 
@@ -106,7 +111,8 @@ const REPORTERS = new Map(
       },
       ({ ref, compare, deleted, forced, commits }) => {
         const target = ref.replace(/^refs\/heads\//, 'branch ').replace(/^refs\/tags\//, 'tag ');
-        const count = commits.length === 0 ? '' : `${commits.length} ${commits.length === 1 ? 'commit' : 'commits'} to `;
+        const count =
+          commits.length === 0 ? '' : `${commits.length} ${commits.length === 1 ? 'commit' : 'commits'} to `;
         const subjects = commits
           .slice(-LISTED_COMMITS)
           .map(({ id, message }) => `${id.slice(0, 7)} ${message.split('\n', 1)[0]}`);
