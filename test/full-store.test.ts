@@ -107,6 +107,16 @@ test('deleting a meeting frees its disk', async () => {
   expect((await kept.api('GET', '/messages')).messages).toMatchObject([{ text: 'kept' }]);
 });
 
+test('an idle server that is probed writes next to nothing', async () => {
+  const { earshot } = await start({});
+  const files = join(earshot.env.EARSHOT_DATA_DIR!, 'redis/appendonlydir');
+  await (await earshot.newMeeting()).say('long ago');
+  const [before, startedAt] = [bytesIn(files), Date.now()];
+  // Three sweeps.
+  await until(async () => (await earshot.api('GET', '/readyz')) && Date.now() > startedAt + 6000);
+  expect(bytesIn(files) - before).toBeLessThan(1000);
+});
+
 test('a small disk refuses only new content, and never stops Redis', async ({ skip }) => {
   const disk = scratchFolder();
   const mount = (options: string) => spawnSync('mount', ['-t', 'tmpfs', '-o', options, 'tmpfs', disk]).status === 0;

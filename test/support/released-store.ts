@@ -68,6 +68,20 @@ const owedDeliveries: Stored = async (earshot, receiver) => {
   };
 };
 
+const owedArrivals: Stored = async (earshot, receiver) => {
+  const meeting = await earshot.newMeeting();
+  const hook = receiver.hook(() => 503);
+  await (await meeting.seat('Listener')).subscribe(hook.url, { name: 'meeting.participant' });
+  await (await meeting.seat('Passer-by')).leave();
+  const failed = await until(() => hook.attempts[0]);
+  return async () => {
+    expect((await meeting.api('GET', '/subscriptions')).subscriptions).toMatchObject([{ backlog: 2 }]);
+    hook.respond = () => 200;
+    const [joined] = await hook.takes(2);
+    expect([webhookIdOf(joined), joined.body.data]).toEqual([webhookIdOf(failed), failed.body.data]);
+  };
+};
+
 const deadLetters: Stored = async (earshot, receiver) => {
   const meeting = await earshot.newMeeting();
   const hook = receiver.hook(({ text }) => (text === 'bad' ? 500 : 200));
@@ -175,9 +189,12 @@ const idempotencyKeys: Stored = async (earshot) => {
   const once = { idempotencyKey: 'once' };
   const doAll = async () => {
     const seat = await agent.join(meeting.link, 'Ann', once);
-    return { seat: seat.id, sent: (await seat.send('sent', once)).id, said: await meeting.say('said', once) };
+    const { id, notListening } = await seat.send('sent', once);
+    return { seat: seat.id, sent: { id, notListening }, said: await meeting.say('said', once) };
   };
+  await meeting.seat('Absent Bo');
   const first = await doAll();
+  expect(first.sent.notListening).toEqual(['Absent Bo']);
   return async () => {
     expect(await doAll()).toEqual(first);
     await expect(meeting.say('other words', once)).rejects.toThrow('idempotency_conflict');
@@ -205,6 +222,7 @@ const cursors: Stored = async (earshot, receiver) => {
 const KINDS = [
   transcripts,
   owedDeliveries,
+  owedArrivals,
   deadLetters,
   doorbell,
   tasks,
