@@ -53,7 +53,7 @@ services:
   # No published port, on a network that only Earshot shares.
   redis:
     image: redis:8-alpine
-    command: redis-server --appendonly yes --appendfsync always --save "" --maxmemory-policy noeviction --protected-mode no
+    command: redis-server --appendonly yes --appendfsync always --save "" --maxmemory ${EARSHOT_MAX_MEMORY:-0} --maxmemory-policy noeviction --protected-mode no
     restart: unless-stopped
     networks: [store]
     volumes: ["redis:/data"]
