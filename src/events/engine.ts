@@ -7,6 +7,7 @@ import { CommandRunner } from '../redis/commands.ts';
 import type { Store } from '../redis/store.ts';
 import { Jobs } from './delivery/jobs.ts';
 import { RetrySchedule } from './delivery/outcome.ts';
+import { Timers } from './delivery/timers.ts';
 import { DeliveryWorker } from './delivery/worker.ts';
 import { Logs } from './log/logs.ts';
 import { Wakeups } from './log/wakeups.ts';
@@ -28,6 +29,7 @@ export interface Engine {
   following: Following;
   inspection: Inspection;
   jobs: Jobs;
+  timers: Timers;
   /** It delivers nothing until it is started. */
   worker: DeliveryWorker;
 }
@@ -40,6 +42,7 @@ export function createEngine(settings: Settings, store: Store, sender: Sender, m
   const logs = new Logs(runner);
   const wakeups = new Wakeups(store.channels);
   const jobs = new Jobs(store.address);
+  const timers = new Timers(jobs);
   const worker = new DeliveryWorker({
     redis,
     runner,
@@ -47,6 +50,7 @@ export function createEngine(settings: Settings, store: Store, sender: Sender, m
     logs,
     wakeups,
     jobs,
+    timers,
     sender,
     vault,
     schedule: new RetrySchedule(settings.retryDelaysMs),
@@ -61,6 +65,7 @@ export function createEngine(settings: Settings, store: Store, sender: Sender, m
     logs,
     wakeups,
     jobs,
+    timers,
     worker,
     subscriptions: new Subscriptions(
       runner,

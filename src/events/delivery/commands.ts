@@ -51,4 +51,7 @@ export const save = shardCommand<
   { shard: number; holder: string; release: boolean; reports: Report[] },
   Record<string, Saved>
 >(here, 'save');
-export const sweep = shardCommand<{ shard: number; nextSweepMs: number }, Record<string, number>>(here, 'sweep');
+export const sweep = shardCommand<
+  { shard: number; nextSweepMs: number; timerHorizonMs: number },
+  Record<string, number>
+>(here, 'sweep');

@@ -13,6 +13,7 @@ import type { Jobs } from './jobs.ts';
 import type { Outcome, RetrySchedule } from './outcome.ts';
 import type { Progress } from './progress.ts';
 import type { Tail } from './tail.ts';
+import type { Timers } from './timers.ts';
 
 /** What every part of a worker works with. */
 export interface DeliveryContext {
@@ -22,6 +23,7 @@ export interface DeliveryContext {
   logs: Logs;
   wakeups: Wakeups;
   jobs: Jobs;
+  timers: Timers;
   sender: Sender;
   vault: Vault;
   schedule: RetrySchedule;

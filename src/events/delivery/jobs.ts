@@ -5,9 +5,7 @@ import { type Connection, FAIL_FAST, newConnection, PATIENT, type RedisAddress }
 import { redisTrouble } from '../../redis/failures.ts';
 import { keys } from '../../redis/keys.ts';
 
-interface JobData {
-  stream: string;
-}
+type JobData = { stream: string } | { timer: string };
 
 const QUEUE = 'deliveries';
 const CONCURRENCY = 32;
@@ -29,8 +27,8 @@ class Consumer extends Worker<JobData> {
 }
 
 /**
- * The BullMQ queue. Every job does the same short thing, which is to wake a stream. None sends, and none is
- * deduplicated, so no job can swallow another.
+ * The BullMQ queue. A job does one short thing: it wakes a stream, or fires one of `Timers`. None sends, and no
+ * hand-off is deduplicated, so no job can swallow another.
  */
 export class Jobs {
   private readonly connection: Connection;
@@ -75,11 +73,18 @@ export class Jobs {
       .catch(leaveToSweep);
   }
 
+  /** Adding the same timer again changes nothing. */
+  addTimer(timer: string, at: number): void {
+    this.queue
+      .add('named-timer', { timer }, { jobId: `${timer}-${at}`, delay: Math.max(0, at - now()) + 1 })
+      .catch(leaveToSweep);
+  }
+
   /** Starts a consumer, in place of any before it. */
-  consume(wake: (stream: string) => Promise<void>): void {
+  consume(run: (job: JobData) => Promise<void>): void {
     void this.stopConsuming({ force: true });
     const connection = newConnection(this.address, PATIENT, this.connection);
-    const consumer = new Consumer(QUEUE, ({ data }) => wake(data.stream), {
+    const consumer = new Consumer(QUEUE, ({ data }) => run(data), {
       connection,
       prefix: keys.jobsPrefix,
       concurrency: CONCURRENCY,

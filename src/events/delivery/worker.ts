@@ -9,6 +9,7 @@ import { sweep } from './commands.ts';
 import type { DeliveryContext } from './feed.ts';
 import type { LeasedStream } from './leased-stream.ts';
 import { RENEW_EVERY_MS, ShardLease } from './shard-lease.ts';
+import { TIMER_HORIZON_MS } from './timers.ts';
 
 const KEEP_IDLE_MS = 30 * MINUTE_MS;
 /** A larger heap makes every delivery pay for collecting it. A stream that was let go costs one command to lease again. */
@@ -121,7 +122,17 @@ export class DeliveryWorker {
     if (this.sweeping) return;
     this.sweeping = true;
     const sweepShard = async (shard: number): Promise<void> => {
-      const { result } = await sweep(this.context.runner, { shard, nextSweepMs: RENEW_EVERY_MS });
+      const { runner, timers, log } = this.context;
+      const { result, rows } = await sweep(runner, {
+        shard,
+        nextSweepMs: RENEW_EVERY_MS,
+        timerHorizonMs: TIMER_HORIZON_MS,
+      });
+      for (let index = 0; index < rows.length; index += 2) {
+        timers
+          .found(rows[index] as string, Number(rows[index + 1]))
+          .catch((error) => logUnforeseen(log, error, 'a timer failed'));
+      }
       for (const [streamId, leaseLeftMs] of Object.entries(result)) {
         // Never through the queue alone: the sweep has to work when BullMQ does not.
         if (leaseLeftMs === 0) void this.wake(streamId);
@@ -139,12 +150,12 @@ export class DeliveryWorker {
 
   /** A BullMQ consumer can stay deaf after an outage. */
   private keepConsuming(): void {
-    const { jobs, log } = this.context;
+    const { jobs, timers, log } = this.context;
     const silentMs = Math.min(jobs.silentMs, performance.now() - this.consumerStartedAt);
     if (jobs.isConsuming && silentMs < RESTART_CONSUMER_AFTER_MS) return;
     if (jobs.isConsuming) log.warn('the queue has not answered lately; restarting its consumer');
     this.consumerStartedAt = performance.now();
-    jobs.consume((streamId) => this.wake(streamId));
+    jobs.consume((job) => ('timer' in job ? timers.fire(job.timer) : this.wake(job.stream)));
   }
 
   private releaseIdle(lease: ShardLease): Promise<void> {

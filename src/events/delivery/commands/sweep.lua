@@ -1,8 +1,8 @@
 -- Finds a shard's overdue streams, and returns those that need a worker. It writes nothing when none is overdue.
 -- One that has a live holder is noted on the holder's key, which the holder reads at each renewal. So the holder learns
 -- of it even if it hears no hints, or does not know that the lease is its own.
--- Input:  nextSweepMs
--- Output: by stream id, how long its lease has left
+-- Input:  nextSweepMs, timerHorizonMs
+-- Output: by stream id, how long its lease has left; rows: the timers due within the horizon, names alternating with times
 --#include events/includes/stream.lua
 
 local OVERDUE_MS, MOST_PER_SWEEP = 1000, 500
@@ -21,4 +21,5 @@ for _, id in ipairs(redis.call('ZRANGE', SHARD_KEY.due(), '-inf', now - OVERDUE_
     if leftMs <= input.nextSweepMs then unleased[id] = math.max(0, leftMs) end
   end
 end
-return reply(unleased)
+local timers = redis.call('ZRANGE', SHARD_KEY.timers(), '-inf', now + input.timerHorizonMs, 'BYSCORE', 'LIMIT', 0, MOST_PER_SWEEP, 'WITHSCORES')
+return reply(unleased, timers)
