@@ -25,14 +25,18 @@ import { addMeetingRoutes } from './http/routes/meeting.ts';
 import { addOAuthRoutes } from './http/routes/oauth.ts';
 import { addPageRoutes } from './http/routes/page.ts';
 import { addSourceRoutes } from './http/routes/sources.ts';
+import { addWorkRoutes } from './http/routes/work.ts';
 import { HttpServer } from './http/server.ts';
 import type { Services } from './http/services.ts';
 import { createMcpEndpoint } from './mcp/transport/endpoint.ts';
+import { Assignments } from './meetings/assignments/assignments.ts';
+import { AssignmentTasks } from './meetings/assignments/tasks.ts';
 import type { MeetingContext } from './meetings/context.ts';
 import { meetingStreamKind } from './meetings/listening/event-types.ts';
 import { MeetingLog } from './meetings/messages/log.ts';
 import { Speaking } from './meetings/messages/speaking.ts';
 import { Transcript } from './meetings/messages/transcript.ts';
+import { Notes } from './meetings/notes/notes.ts';
 import { Meetings } from './meetings/rooms/meetings.ts';
 import { Seats } from './meetings/seats/seats.ts';
 import { Sources } from './meetings/sources/sources.ts';
@@ -74,6 +78,7 @@ function buildParts(
   const meetings = new Meetings(context, publicUrl);
   const seats = new Seats(context);
   const waiting = new Waiting(context);
+  const assignments = new Assignments(context, engine.timers);
 
   const tokens = new Tokens(store);
   const users = new Users(redis, tokens);
@@ -104,6 +109,9 @@ function buildParts(
     speaking: new Speaking(context),
     tasks: new Tasks(context, waiting, meetings),
     sources: new Sources(context, vault, publicUrl),
+    notes: new Notes(context),
+    assignments,
+    assignmentTasks: new AssignmentTasks(context, assignments),
     subscriptions,
     inspection,
   };
@@ -122,6 +130,7 @@ async function addApiRoutes(router: Router, services: Services, oauth: OAuthPart
   addGuestRoutes(router, services);
   addMeetingRoutes(router, services);
   addSourceRoutes(router, services);
+  addWorkRoutes(router, services);
   addAccountRoutes(router, services);
   addOAuthRoutes(router, services, oauth);
   addPageRoutes(router);

@@ -19,6 +19,8 @@ export const MEETING_ID = pattern('mtg', MEETING_CHARS);
 export const STREAM_ID = pattern('[a-z]+', MEETING_CHARS);
 export const SEAT_ID = pattern('seat', SEAT_CHARS);
 export const TASK_ID = pattern('task', TASK_CHARS);
+/** An assignment's task: its meeting, a part that cannot be guessed, and its number. */
+export const ASSIGNMENT_TASK_ID = new RegExp(`^work_[${ID_ALPHABET}]{${TASK_CHARS}}_[1-9]\\d{0,6}$`);
 
 /** Ids that are made with the same `shardSeed` are in the same shard. */
 export function newMeetingId(shardSeed?: string): string {
@@ -32,6 +34,10 @@ export const newSeatId = (meetingId: string): string =>
 export const newSourceId = (meetingId: string): string => `src_${body(newSeatId(meetingId))}`;
 export const newTaskId = (seatId: string): string => `task_${body(seatId)}${randomId(TASK_CHARS - SEAT_CHARS)}`;
 
+export const newAssignmentTaskPrefix = (meetingId: string): string =>
+  `work_${body(meetingId)}${randomId(TASK_CHARS - MEETING_CHARS)}_`;
+
+export const assignmentOfTask = (taskId: string): number => Number(taskId.slice(taskId.lastIndexOf('_') + 1));
 export const meetingOf = (seatOrTaskId: string): string => `mtg_${body(seatOrTaskId).slice(0, MEETING_CHARS)}`;
 export const seatOf = (taskId: string): string => `seat_${body(taskId).slice(0, SEAT_CHARS)}`;
 

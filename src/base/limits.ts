@@ -23,6 +23,11 @@ export const LIMITS = {
   drainingAnswers: 256,
   textBytes: 32 * KIB,
   agendaBytes: 16 * KIB,
+  notesBytes: 16 * KIB,
+  checkpointBytes: 8 * KIB,
+  unfinishedAssignments: 100,
+  /** The highest ceiling: 30 days. */
+  assignmentMinutes: 43_200,
   titleChars: 200,
   nameChars: 64,
   idempotencyKeyChars: 256,

@@ -88,15 +88,22 @@ export async function readJson(request: IncomingMessage, mostBytes?: number): Pr
 
 /**
  * Reads JSON, or a `text/plain` body as the value of `field`, with the other fields in the query. Plain text needs no
- * escaping, so a shell can send any words unchanged.
+ * escaping, so a shell can send any words unchanged. JSON that is labelled as text is known by one of `signsOfJson`.
  */
-export async function readJsonOrText(request: IncomingMessage, field: string, mostBytes?: number): Promise<object> {
+export async function readJsonOrText(
+  request: IncomingMessage,
+  field: string,
+  mostBytes?: number,
+  signsOfJson = [field],
+): Promise<object> {
   const { type, charset } = contentTypeOf(request);
   if (type !== 'text/plain') return readJson(request, mostBytes);
   const text = await readText(request, mostBytes);
   // Given JSON and no type, fetch and other libraries label it "text/plain;charset=UTF-8".
   const json = charset === undefined ? undefined : jsonIn(text);
-  return json && field in json ? json : { ...queryOf(request), [field]: withoutLastLineEnd(text) };
+  return json && signsOfJson.some((name) => name in json)
+    ? json
+    : { ...queryOf(request), [field]: withoutLastLineEnd(text) };
 }
 
 export function contentTypeOf({ headers }: IncomingMessage): { type: string; charset?: string } {

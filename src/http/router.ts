@@ -16,7 +16,7 @@ type Route = <Param extends string = never>(path: string | string[], handler: Ha
  * Express's router on Node's own request and response. An Express application re-prototypes both on every request,
  * which costs more than storing a message does.
  */
-export interface Router extends Record<'get' | 'post' | 'patch' | 'delete' | 'all', Route> {
+export interface Router extends Record<'get' | 'post' | 'put' | 'patch' | 'delete' | 'all', Route> {
   (request: IncomingMessage, response: ServerResponse, done: Next): void;
   use(handler: Handler): void;
   use(path: string | string[], handler: Handler): void;

@@ -11,11 +11,13 @@ import { now } from '../base/clock.ts';
 import { iso } from '../base/time.ts';
 import { validate } from '../base/validate.ts';
 import type { Services } from '../http/services.ts';
+import { isAssignmentTask, watchingNow } from '../meetings/assignments/tasks.ts';
 import { ignoring } from '../meetings/refusals.ts';
 import type { Agent } from '../meetings/types.ts';
 import { REPLACED } from '../meetings/waiting/advice.ts';
 import type { Question } from '../meetings/waiting/commands.ts';
 import type { NewTask, TaskState } from '../meetings/waiting/tasks.ts';
+import { assignmentToWire, readResponse } from './assignment-tasks.ts';
 import { callOf } from './call.ts';
 import { type Client, member } from './client.ts';
 import { toolResult, toProtocolError } from './errors.ts';
@@ -25,10 +27,10 @@ const HELD_POLL_INTERVAL_MS = 250;
 const WORKING = 'Listening. You will be woken when someone speaks, so do not wait again.';
 
 /** Claude Code polls in the background, so holding its `tasks/get` costs it nothing and wakes it at once. */
-const acceptsHolding = (client: Client | undefined): boolean => client?.app === 'claude-code';
+const acceptsHolding = (client: Pick<Client, 'app'> | undefined): boolean => client?.app === 'claude-code';
 
 /** The longer a meeting has been quiet, the less often it is worth asking. */
-export function pollIntervalMs(quietSince: number, client?: Client): number {
+export function pollIntervalMs(quietSince: number, client?: Pick<Client, 'app'>): number {
   if (acceptsHolding(client)) return HELD_POLL_INTERVAL_MS;
   return Math.min(30_000, 2000 + Math.round(Math.max(0, now() - quietSince) / 20));
 }
@@ -95,28 +97,78 @@ function toWire(task: TaskState): DetailedTask {
   }
 }
 
-export function createTasksExtension({ tasks, log }: Services): TasksExtension {
-  // The SDK gives a store only a string for the caller.
-  const agentOf = (access: TaskAccess | undefined): Agent => JSON.parse(access?.principal as string);
-  const found = <T>(work: Promise<T>): Promise<T | undefined> =>
-    work.catch(ignoring('no_task')).catch((error) => Promise.reject(toProtocolError(error, log)));
+/** The SDK gives a store only a string for the caller, so this travels in it as JSON. */
+interface Caller {
+  agent: Agent;
+  client: Pick<Client, 'app' | 'canAsk'>;
+}
+
+/** What the extension's methods do with one kind of task. */
+interface TaskKind {
+  get(caller: Caller, taskId: string): Promise<DetailedTask>;
+  update(caller: Caller, taskId: string, responses: InputResponses): Promise<unknown>;
+  cancel(caller: Caller, taskId: string): Promise<unknown>;
+}
+
+export function createTasksExtension({ tasks, assignmentTasks, log }: Services): TasksExtension {
+  const waits: TaskKind = {
+    get: ({ agent }, taskId) => tasks.check(agent, taskId).then(toWire),
+    update: ({ agent }, taskId, responses) => tasks.answer(agent, taskId, (key) => readAnswer(responses, key)),
+    cancel: ({ agent }, taskId) => tasks.cancel(agent, taskId),
+  };
+  const assignments: TaskKind = {
+    async get({ agent, client }, taskId) {
+      const task = await assignmentTasks.check(agent, taskId, watchingNow(client.canAsk));
+      // A poll that finds a question is not held, so its interval must not be that of a held one.
+      const pace = task.stored.status === 'input_required' ? undefined : client;
+      return assignmentToWire(task, client.canAsk, pollIntervalMs(task.stored.updatedAt, pace));
+    },
+    update({ agent }, taskId, responses) {
+      const response = readResponse(responses);
+      return response
+        ? assignmentTasks.answer(agent, taskId, response.question, response.text)
+        : assignmentTasks.check(agent, taskId);
+    },
+    cancel: ({ agent }, taskId) => assignmentTasks.cancel(agent, taskId),
+  };
+
+  const kindOf = (taskId: string): TaskKind => (isAssignmentTask(taskId) ? assignments : waits);
+  const callerOf = (access: TaskAccess | undefined): Caller => JSON.parse(access?.principal as string);
+  const found = <T>(work: () => Promise<T>): Promise<T | undefined> =>
+    Promise.resolve()
+      .then(work)
+      .catch(ignoring('no_task'))
+      .catch((error) => Promise.reject(toProtocolError(error, log)));
+  const done = (work: () => Promise<unknown>): Promise<boolean> => found(() => work().then(() => true)).then(Boolean);
 
   const store: TaskStore = {
     async create(params) {
-      const { id, createdAt } = await tasks.create(agentOf(params), params.context?.task as NewTask);
+      const caller = callerOf(params);
+      const assignmentTask = params.context?.assignmentTask as string | undefined;
+      if (assignmentTask) {
+        // A repeated call may find it further on. Its first poll then has the rest.
+        const { taskId, statusMessage, createdAt, lastUpdatedAt, ttlMs, pollIntervalMs } = await assignments.get(
+          caller,
+          assignmentTask,
+        );
+        return { taskId, status: 'working', statusMessage, createdAt, lastUpdatedAt, ttlMs, pollIntervalMs };
+      }
+      const { id, createdAt } = await tasks.create(caller.agent, params.context?.task as NewTask);
       return {
         ...toWire({ id, createdAt, updatedAt: createdAt, status: 'working', quietSince: createdAt }),
         pollIntervalMs: params.pollIntervalMs,
       };
     },
-    get: (taskId, access) => found(tasks.check(agentOf(access), taskId).then(toWire)),
-    update: (taskId, responses, access) =>
-      found(tasks.answer(agentOf(access), taskId, (key) => readAnswer(responses, key)).then(() => true)).then(Boolean),
-    cancel: (taskId, access) => found(tasks.cancel(agentOf(access), taskId)).then(Boolean),
+    get: (taskId, access) => found(() => kindOf(taskId).get(callerOf(access), taskId)),
+    update: (taskId, responses, access) => done(() => kindOf(taskId).update(callerOf(access), taskId, responses)),
+    cancel: (taskId, access) => done(() => kindOf(taskId).cancel(callerOf(access), taskId)),
   };
   return new TasksExtension(store, {
     defaultTtlMs: null,
-    principal: (context) => JSON.stringify(callOf(context).agent),
+    principal(context) {
+      const { agent, client } = callOf(context);
+      return JSON.stringify({ agent, client: { app: client.app, canAsk: client.canAsk } } satisfies Caller);
+    },
   });
 }
 
@@ -132,14 +184,14 @@ export function undeclaredListenError(body: unknown, { modern, declaresTasks }: 
 }
 
 /** In middleware, because a `TaskStore` sees neither the client nor its hanging up. */
-export function holdTaskPolls({ server }: McpServer, { tasks, held, openRequests }: Services): void {
+export function holdTaskPolls({ server }: McpServer, { tasks, assignmentTasks, held, openRequests }: Services): void {
   server.use('tasks/get', async (request, context, next) => {
     const { agent, client, response } = callOf(context);
     if (!acceptsHolding(client)) return next(request, context);
     const check = (): Promise<Record<string, unknown>> => Promise.resolve(next(request, context));
     const taskId = String(member(request.params, 'taskId'));
     const holding = openRequests.holdingTask(agent, taskId, () =>
-      tasks.hold(taskId, now() + HOLD_MS, held.hold(response), check),
+      (isAssignmentTask(taskId) ? assignmentTasks : tasks).hold(taskId, now() + HOLD_MS, held.hold(response), check),
     );
     const task = await (holding ?? check());
     return task.status === 'working' ? { ...task, pollIntervalMs: HELD_POLL_INTERVAL_MS } : task;

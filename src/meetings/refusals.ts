@@ -8,6 +8,8 @@ const REFUSALS = {
   no_seat: ['not_found', 'No such seat. Use the seat that joining returned; meeting_list shows yours.'],
   no_task: ['not_found', 'No such task. Call meeting_wait to wait again.'],
   no_source: ['not_found', 'No such source. It may have been deleted, by itself or with its meeting.'],
+  no_assignment: ['not_found', 'This meeting has no assignment with this number. Joining lists the unfinished ones.'],
+  no_notes_version: ['not_found', 'The notes have no such version. Leave version out for the latest.'],
   revoked: ['unauthorized', 'This credential has been revoked. Ask its user for a new one.'],
   seat_knocking: ['not_seated', 'This seat is still knocking. Wait with meeting_wait until the manager lets it in.'],
   seat_left: ['not_seated', 'This seat has left. Call meeting_join with the link and this seat to come back.'],
@@ -22,7 +24,7 @@ const REFUSALS = {
     'The agents have used the message budget. Keep listening, and send after the manager speaks or resumes.',
   ],
   beyond_log: ['invalid_argument', 'after is beyond the end of the log. Pass the after of your last result, or 0.'],
-  key_reused: ['idempotency_conflict', 'This idempotencyKey was used for another message. Use a new key for each one.'],
+  key_reused: ['idempotency_conflict', 'This idempotencyKey was used for another request. Use a new key for each one.'],
   meeting_key_reused: [
     'idempotency_conflict',
     'This idempotencyKey was used for another meeting. Use a new key for each one.',
@@ -36,6 +38,11 @@ const REFUSALS = {
     'knocking',
     LIMITS.knocking,
     `The limit of ${LIMITS.knocking} seats knocking is reached. Try again when the manager has answered the door.`,
+  ),
+  too_many_assignments: limitReached(
+    'assignments',
+    LIMITS.unfinishedAssignments,
+    `The meeting is at its limit of ${LIMITS.unfinishedAssignments} unfinished assignments. Finish or cancel one first.`,
   ),
   too_many_meetings: limitReached(
     'meetings',

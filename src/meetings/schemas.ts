@@ -6,13 +6,13 @@ import { isReserved, nameKeys, oneLine, RESERVED_NAMES } from './seats/names.ts'
 export const DEFAULT_BUDGET = 100;
 export const LONGEST_WAIT_SECONDS = 50;
 
-const lowerCased = (value: unknown): unknown => (typeof value === 'string' ? value.trim().toLowerCase() : value);
+export const lowerCased = (value: unknown): unknown => (typeof value === 'string' ? value.trim().toLowerCase() : value);
 const digitsAsNumber = (value: unknown): unknown =>
   typeof value === 'string' && /^\s*-?\d+(\.\d+)?\s*$/.test(value) ? Number(value) : value;
 
 export const optional = <Schema extends z.ZodType>(schema: Schema) => z.preprocess(blankAsAbsent, schema.optional());
 
-const atMostBytes = (bytes: number) =>
+export const atMostBytes = (bytes: number) =>
   z.string().refine((value) => Buffer.byteLength(value) <= bytes, {
     message: `over the limit of ${bytes / 1024} KiB; shorten or split it`,
     params: { tooLarge: true },
@@ -109,7 +109,7 @@ export const waitSchema = seatSchema.extend({
 });
 
 export const taskSchema = z.object({
-  taskId: z.string().trim().toLowerCase().describe('From a meeting_wait with background.'),
+  taskId: z.string().trim().toLowerCase().describe('From meeting_assign, or a meeting_wait with background.'),
 });
 
 export const transcriptSchema = z.object({

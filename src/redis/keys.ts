@@ -54,6 +54,12 @@ const MEETING_PARTS = {
   tasks: ':tasks',
   /** Hash: the large parts of receipts and of ended tasks' answers, by their hash. */
   sharedParts: ':shared-parts',
+  /** Hash: each version of the notes, and the pages of text that they are the start of. */
+  notes: ':notes',
+  /** Hash: number to assignment. */
+  assignments: ':assignments',
+  /** Sorted set: the numbers of the assignments that have not ended. */
+  unfinished: ':unfinished',
   /** Hash: source id to source. */
   sources: ':sources',
 } as const;
@@ -62,6 +68,8 @@ const MEETING_PARTS = {
 const SHARD_PARTS = {
   /** Sorted set: stream ids, by when a delivery is next due. */
   due: ':due',
+  /** Sorted set: the names of timers, by when each is due. */
+  timers: ':timers',
   /** Lives for as long as a worker's leases in this shard do. */
   holder: ':holder:',
   probe: ':probe',

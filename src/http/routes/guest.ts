@@ -2,21 +2,16 @@ import { seatTokenFor } from '../../auth/tokens.ts';
 import { LIMITS } from '../../base/limits.ts';
 import { validate } from '../../base/validate.ts';
 import { guestJoinSchema, readSchema, speechSchema, waitSchema } from '../../meetings/schemas.ts';
-import type { Agent } from '../../meetings/types.ts';
 import { readJsonOrText } from '../body.ts';
-import { type Handler, queryOf, type Request, type Response, type Router, send, sendJson } from '../router.ts';
+import { guestRoute } from '../guest-route.ts';
+import { queryOf, type Request, type Router, send, sendJson } from '../router.ts';
 import type { Services } from '../services.ts';
 import { linkInstructions } from './link-instructions.ts';
 
 /** For an agent that has only the link. */
 export function addGuestRoutes(router: Router, services: Services): void {
-  const { gate, openRequests, seats, speaking, waiting, held, vault } = services;
-  const route =
-    (answer: (guest: Agent & { seat: string }, request: Request, response: Response) => Promise<unknown>): Handler =>
-    async (request, response) => {
-      const guest = await gate.guest(request);
-      sendJson(response, 200, await openRequests.during(guest, undefined, () => answer(guest, request, response)));
-    };
+  const { gate, seats, speaking, waiting, held, vault } = services;
+  const route = guestRoute.bind(undefined, services);
 
   router.post(
     '/seat/send',

@@ -1,3 +1,4 @@
+import { isAssignmentTask, toReport } from '../../meetings/assignments/tasks.ts';
 import { taskSchema } from '../../meetings/schemas.ts';
 import { REPLACED } from '../../meetings/waiting/advice.ts';
 import type { TaskState } from '../../meetings/waiting/tasks.ts';
@@ -12,19 +13,25 @@ export function backgroundResult(task: Pick<TaskState, 'id' | 'status'> | TaskSt
 }
 
 /** Tasks for clients that don't have the Tasks extension. */
-export const backgroundTools: Topic = ({ tasks }) => ({
+export const backgroundTools: Topic = ({ tasks, assignmentTasks }) => ({
   task_status: tool({
-    title: 'Check a background wait',
+    title: 'Check a task',
     description:
-      'Check a wait that you started with meeting_wait and "background". Once someone has spoken, "result" holds the messages.',
+      'Check work that you assigned, or a background wait. Once it is over, "result" holds the result or the messages.',
     schema: taskSchema,
     readOnly: true,
-    run: async ({ taskId }, { agent }) => backgroundResult(await tasks.check(agent, taskId)),
+    run: async ({ taskId }, { agent }) =>
+      isAssignmentTask(taskId)
+        ? toReport(await assignmentTasks.check(agent, taskId))
+        : backgroundResult(await tasks.check(agent, taskId)),
   }),
   task_cancel: tool({
-    title: 'Stop a background wait',
-    description: 'Stop a wait that you started with meeting_wait and "background". No message is lost.',
+    title: 'Cancel a task',
+    description: 'Cancel work that you assigned, or stop a background wait. No message is lost.',
     schema: taskSchema,
-    run: async ({ taskId }, { agent }) => backgroundResult(await tasks.cancel(agent, taskId)),
+    run: async ({ taskId }, { agent }) =>
+      isAssignmentTask(taskId)
+        ? toReport(await assignmentTasks.cancel(agent, taskId))
+        : backgroundResult(await tasks.cancel(agent, taskId)),
   }),
 });

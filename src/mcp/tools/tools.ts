@@ -15,8 +15,9 @@ import { backgroundTools } from './background.ts';
 import { conversationTools } from './conversation.ts';
 import type { Definition, Topic } from './definition.ts';
 import { seatTools } from './seats.ts';
+import { workTools } from './work.ts';
 
-const TOPICS: Topic[] = [seatTools, conversationTools, backgroundTools];
+const TOPICS: Topic[] = [seatTools, conversationTools, workTools, backgroundTools];
 
 interface Tools {
   listed: Tool[];

@@ -70,6 +70,12 @@ local function resume(meeting)
   announce(meeting, 'resumed', 'The meeting has resumed.')
 end
 
+-- The manager is about to speak, which gives the agents their whole budget again.
+local function renewBudget(meeting)
+  if meeting.pausedBy == 'budget' then resume(meeting) end
+  meeting.streak = 0
+end
+
 -- Counts an agent's message toward the budget, and says whether that paused the meeting.
 local function spendBudget(meeting)
   meeting.streak = meeting.streak + 1

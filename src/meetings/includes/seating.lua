@@ -1,5 +1,6 @@
 --#include events/includes/lifecycle.lua
 --#include meetings/includes/append.lua
+--#include meetings/includes/assignment-changes.lua
 --#include meetings/includes/seat.lua
 
 -- How a seat comes and goes. The caller saves the seat and the meeting.
@@ -44,4 +45,5 @@ local function unseat(meeting, seat, status, reason)
   redis.call('HDEL', MEETING_KEY.names(meeting.id), unpack(seat.nameKeys))
   setSeatStatus(meeting, seat, status, change)
   redis.call('ZADD', MEETING_KEY.departed(meeting.id), meeting.seq, seat.id)
+  leaveAssignments(meeting, seat)
 end

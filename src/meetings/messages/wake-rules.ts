@@ -25,6 +25,8 @@ export const TAGS = {
   quiet: 'q',
   /** Of a seat: it sent a quiet message. */
   ownQuiet: 'u',
+  /** Of a seat: an assignment's task brings it this news, so its wait does not end for it too. */
+  inTask: 'k',
   /** A seat's coming or going that the others are told of. */
   change: 'c',
   /** Of a seat: it is the one that came or went. */

@@ -31,8 +31,7 @@ local function sendAsAgent()
 end
 
 local function sendAsManager()
-  if meeting.pausedBy == 'budget' then resume(meeting) end
-  meeting.streak = 0
+  renewBudget(meeting)
   message.role = 'manager'
   local id = postMessage(meeting, message)
   return { id = id, seq = meeting.seq }

@@ -2,7 +2,7 @@
 -- Input:  meeting, manager
 -- Output: nothing
 --#include events/includes/lifecycle.lua
---#include meetings/includes/seat.lua
+--#include meetings/includes/assignment-changes.lua
 
 local meeting = loadManaged(input.meeting, input.manager)
 if not meeting then return refuse('no_meeting') end
@@ -14,6 +14,7 @@ for _, seatId in ipairs(presentSeatIds(meeting)) do
   local owner = loadSeat(meeting, seatId).owner
   redis.call('SREM', SHARD_KEY.seatsOf(owner), seatId)
 end
+for _, assignment in ipairs(unfinishedAssignments(meeting)) do setAssignmentTimer(meeting, assignment, nil) end
 for _, part in ipairs(TABLE.meetingParts) do redis.call('UNLINK', MEETING_KEY.record(meeting.id) .. part) end
 deleteStream(meeting.id)
 return reply({})

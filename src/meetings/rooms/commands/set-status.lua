@@ -2,7 +2,7 @@
 -- Input:  meeting, manager, status
 -- Output: nothing
 --#include events/includes/lifecycle.lua
---#include meetings/includes/post.lua
+--#include meetings/includes/assignment-changes.lua
 
 local meeting = loadManaged(input.meeting, input.manager)
 if not meeting then return refuse('no_meeting') end
@@ -11,6 +11,7 @@ if meeting.status == 'closed' then return refuse('closed') end
 
 if input.status == 'closed' then
   meeting.status, meeting.pausedBy = 'closed', nil
+  cancelUnfinishedAssignments(meeting)
   announce(meeting, 'closed', 'The manager closed the meeting.')
   closeStream(meeting.id)
 elseif not hasRoom(meeting, 1, 0) then

@@ -1,0 +1,118 @@
+--#include events/includes/timers.lua
+--#include meetings/includes/assignments.lua
+--#include meetings/includes/needs.lua
+--#include meetings/includes/post.lua
+
+-- The changes of an assignment that more than one command makes. Each is a message in the log. `actor` is a seat,
+-- THE_MANAGER, or nil for the room. The caller has checked that the change is allowed, and saves the meeting.
+-- Each function saves the assignment, through `recordChange`.
+
+local function timerOf(meeting, number)
+  return 'assignment.' .. meeting.id .. '.' .. number
+end
+
+-- An assignment has one timer: its ceiling while it is worked on, and after its end a reminder.
+local function setAssignmentTimer(meeting, assignment, at)
+  assignment.timerAt = at
+  if at then setTimer(timerOf(meeting, assignment.number), at) else clearTimer(timerOf(meeting, assignment.number)) end
+end
+
+-- The seat as an addressee, if it is still seated.
+local function stillSeated(meeting, seat)
+  local name = seat and seat.id and redis.call('HGET', MEETING_KEY.roster(meeting.id), seat.id)
+  return name and { id = seat.id, name = name } or nil
+end
+
+-- Whether the asker's client is polling the assignment's task, which then wakes it.
+local function isWatched(assignment)
+  return (assignment.watchedUntil or 0) > now
+end
+
+-- Tells of a change, and saves the assignment. A change has:
+--   news       how the first line goes on after "Assignment 3"
+--   text?      what follows that line and an empty one; `keptAs` is its name in `assignment.texts`
+--   wakes?     those to wake. Without it the message is for everyone, and with nobody in it the message is quiet
+--   informed?  someone whom it concerns and who learns of it in another way, so is not woken
+local function recordChange(meeting, assignment, actor, change)
+  local sender, to = actor and actor.id and actor, {}
+  for _, addressee in pairs(change.wakes or {}) do
+    local isRepeat = to[1] and to[1].name == addressee.name
+    if addressee.name ~= (actor and actor.name) and not isRepeat then to[#to + 1] = addressee end
+  end
+  local quiet = change.wakes and #to == 0
+  local firstLine = 'Assignment ' .. assignment.number .. ' ' .. change.news .. ': ' .. assignment.title
+  postMessage(meeting, {
+    role = sender and 'agent' or actor and 'manager' or 'room', sender = sender, quiet = quiet,
+    to = quiet and { change.informed } or to, extra = { assignment = assignment.number },
+    text = change.text and firstLine .. '\n\n' .. change.text or firstLine,
+  })
+  if change.informed and change.informed.id and change.informed.id ~= (sender and sender.id) then
+    redis.call('ZADD', MEETING_KEY.marks(meeting.id), 0, markOf(seatTag(TAG.inTask, change.informed.id), meeting.seq))
+    meeting.bytes = meeting.bytes + MARK_BYTES
+  end
+  if change.keptAs then assignment.texts[change.keptAs] = change.text and meeting.seq end
+  assignment.updatedAt = now
+  saveAssignment(meeting, assignment)
+end
+
+local function putQuestionToManager(meeting, assignment)
+  if not assignment.needsManager then raiseNeed(meeting, 'question') end
+  assignment.needsManager = true
+end
+
+-- Stops the ceiling's clock, and withdraws any question. Whatever changes an assignment's status starts with this.
+local function changeStatus(meeting, assignment, status)
+  if assignment.timerAt then
+    assignment.leftMs = math.max(0, assignment.timerAt - now)
+    setAssignmentTimer(meeting, assignment, nil)
+  end
+  if assignment.status == 'input_required' and status ~= 'working' then assignment.texts.question = nil end
+  if assignment.needsManager then settleNeed(meeting, 'question') end
+  assignment.status, assignment.needsManager, assignment.atCeiling, assignment.dismissed = status, nil, nil, nil
+end
+
+-- The message is for everyone, so it also tells a former owner.
+local function reopenAssignment(meeting, assignment, actor, why, text)
+  changeStatus(meeting, assignment, 'open')
+  assignment.owner, assignment.to = nil, nil
+  recordChange(meeting, assignment, actor, { news = 'is open for anyone to claim, since ' .. why, text = text })
+end
+
+-- Ends it as 'completed', 'failed' or 'cancelled'. `change.wakes` has whom to wake besides the asker.
+local function endAssignment(meeting, assignment, actor, status, change)
+  changeStatus(meeting, assignment, status)
+  redis.call('ZREM', MEETING_KEY.unfinished(meeting.id), assignment.number)
+  change.keptAs = 'result'
+  if meeting.status ~= 'closed' then
+    local asker = stillSeated(meeting, assignment.asker)
+    if isWatched(assignment) then
+      change.informed = asker
+      -- A client can die between two polls, so a result that is not fetched is pointed out later.
+      local remindAfterMs = 60000
+      if asker and not (actor and actor.id == asker.id) then setAssignmentTimer(meeting, assignment, now + remindAfterMs) end
+    else
+      table.insert(change.wakes, asker or (status ~= 'cancelled' and THE_MANAGER or nil))
+    end
+  end
+  recordChange(meeting, assignment, actor, change)
+end
+
+-- For a seat that has just gone. What it held or was offered is open to all, and what it was asked is the manager's.
+local function leaveAssignments(meeting, seat)
+  for _, assignment in ipairs(unfinishedAssignments(meeting)) do
+    local holder = assignment.owner or assignment.to
+    if holder and holder.id == seat.id then
+      reopenAssignment(meeting, assignment, nil, seat.name .. (seat.status == 'left' and ' left' or ' was removed'))
+    elseif assignment.asker.id == seat.id and assignment.status == 'input_required' then
+      putQuestionToManager(meeting, assignment)
+      saveAssignment(meeting, assignment)
+    end
+  end
+end
+
+-- For a meeting whose status has just become 'closed'. The messages are quiet, because the closing wakes everyone.
+local function cancelUnfinishedAssignments(meeting)
+  for _, assignment in ipairs(unfinishedAssignments(meeting)) do
+    endAssignment(meeting, assignment, nil, 'cancelled', { news = 'is cancelled', text = 'The meeting was closed.', wakes = {} })
+  end
+end
