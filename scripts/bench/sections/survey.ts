@@ -56,6 +56,7 @@ const QUICK: Record<string, (world: World) => Promise<unknown>> = {
 
 const SLOW: typeof QUICK = {
   '`GET /api/meetings`, all': ({ get }) => get('/api/meetings'),
+  'a search that finds nothing': ({ api }) => api('GET', '/search?q=nowhere'),
   'export as Markdown': ({ api }) => api('GET', '/export'),
   'export as JSON Lines': ({ api }) => api('GET', '/export?format=jsonl'),
   '`earshot --help`': ({ command }) => command('--help'),
