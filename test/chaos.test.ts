@@ -5,7 +5,7 @@ import { copyBuild, MUTANTS, type Mutant } from '../scripts/chaos/mutants.ts';
 import { runChaos } from '../scripts/chaos/run.ts';
 import { newFolder, removeFolder } from './support/processes.ts';
 
-const FAULTS = ['kill a worker', 'fill the store', 'kill Redis'];
+const FAULTS = ['step the clocks back and kill a worker', 'fill the store', 'kill Redis'];
 
 let history: History;
 let doubled: History;

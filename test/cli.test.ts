@@ -146,7 +146,9 @@ describe('meeting', () => {
     await (await meeting.seat('Ann')).subscribe(hook.url);
     const [first, second] = [await meeting.say('first'), await meeting.say('second'), await meeting.say('fine')];
     await until(async () => (await meeting.api('GET', '/subscriptions')).subscriptions[0].deadLetters.length === 2);
-    expect(await output('meeting', 'subscriptions', meeting.id)).toMatch(/meeting\.message .* 2 +https:\S+ +Ann/);
+    expect(await output('meeting', 'subscriptions', meeting.id)).toMatch(
+      /meeting\.message +dead_letters +0 +2 +0 +https:\S+ +Ann/,
+    );
     expect(await output('meeting', 'attempts', meeting.id, 'Ann')).toMatch(/ 400 [\s\S]*Dead letters: \d+, \d+\./);
     expect(await json('meeting', 'skip', meeting.id, 'Ann', '--seq', `${first.seq}`)).toEqual({ skipped: [first.seq] });
     hook.respond = () => 200;

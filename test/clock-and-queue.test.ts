@@ -23,8 +23,11 @@ test('with its clock stepped back, a worker still retries, sweeps and takes over
   await cursorsSaved(meeting);
 
   await ((await meetingsHeld(first)) ? first : second).child.stop('SIGKILL');
+  await clock.set(0, api.child);
   await meeting.say('taken over');
   const { body, at } = await hook.hears('taken over', 30_000);
+  const signedAt = (await hook.hears('retried')).headers['webhook-timestamp'];
+  expect(Math.abs(Number(signedAt) * 1000 - at)).toBeLessThan(FIVE_MINUTES / 5);
   expect(Math.abs(Date.parse(body.timestamp) - at)).toBeLessThan(FIVE_MINUTES / 5);
 });
 

@@ -2,36 +2,42 @@ import { DAY_MS } from './time.ts';
 
 /** A smaller difference from the store's clock is noise in measuring it. */
 const TOLERATED_DIFFERENCE_MS = 250;
-/** After a step back, time runs at this pace until the real time has caught up with it. */
+/** After a step back, `now` runs at this pace until the store's time has caught up with it. */
 const CATCH_UP_PACE = 0.9;
 /** A larger step back corrects a clock that was plainly wrong, and is followed at once. */
 const LARGEST_ABSORBED_STEP_MS = DAY_MS;
 
-let correctionMs = 0;
+/** Added to the monotonic clock, so that a step of this machine's wall clock changes nothing. */
+let offsetMs = Date.now() - performance.now();
 let latest = 0;
 let latestTick = 0;
 let following = false;
 
+/** What Redis's clock says, for a timestamp that another machine will compare with its own. */
+export function storeTime(): number {
+  return Math.floor(performance.now() + offsetMs);
+}
+
 /**
- * The time that all processes share: Redis's, and never running backwards. Whatever is stored or compared across
- * processes uses it, so retries, leases and sweeps keep their pace when a machine's clock is stepped.
+ * The time that all processes share: Redis's, but never running backwards. Whatever is stored or compared across
+ * processes uses it, so retries, leases and sweeps keep their pace when a clock is stepped.
  */
 export function now(): number {
   const tick = performance.now();
-  const real = Date.now() + correctionMs;
-  const slowed = latest + (tick - latestTick) * CATCH_UP_PACE;
-  latest = Math.max(real, slowed);
+  const real = tick + offsetMs;
+  latest = Math.max(real, latest + (tick - latestTick) * CATCH_UP_PACE);
   if (latest - real > LARGEST_ABSORBED_STEP_MS) latest = real;
   latestTick = tick;
   return Math.floor(latest);
 }
 
-/** Follows the store's clock, which read `storeTime` at some moment of the last `roundTripMs`. */
-export function followStoreClock(storeTime: number, roundTripMs: number): void {
-  const difference = storeTime + roundTripMs / 2 - Date.now();
-  const uncertainty = TOLERATED_DIFFERENCE_MS + roundTripMs;
-  if (Math.abs(difference - correctionMs) > uncertainty)
-    correctionMs = Math.abs(difference) > uncertainty ? Math.round(difference) : 0;
+/** Follows the store's clock, which read `reading` at some moment of the last `roundTripMs`. */
+export function followStoreClock(reading: number, roundTripMs: number): void {
+  const measured = reading + roundTripMs / 2;
+  const agrees = (time: number): boolean => Math.abs(time - measured) <= TOLERATED_DIFFERENCE_MS + roundTripMs;
+  // The wall clock is the more exact of the two, where they agree.
+  if (agrees(Date.now())) offsetMs = Date.now() - performance.now();
+  else if (!agrees(storeTime())) offsetMs = measured - performance.now();
   // Nothing has been stored yet, so the first correction may go backwards.
   if (!following) latest = 0;
   following = true;

@@ -160,14 +160,10 @@ export class Lane {
       }
       const startedAt = now();
       this.route ??= routeOf(subscription, vault, trustedOrigins);
-      const { target, signer, previousSigner } = this.route;
-      const alsoSigning = startedAt < (subscription.previousSecretUntil ?? 0) ? previousSigner : undefined;
+      const { target, keys } = this.route;
+      if (keys.length > 1 && startedAt >= (subscription.previousSecretUntil ?? 0)) keys.pop();
       const answer =
-        target &&
-        (await sender.send(
-          target,
-          signedPost(subscription.id, delivery.webhookId, delivery.json, signer, alsoSigning),
-        ));
+        target && (await sender.send(target, signedPost(subscription.id, delivery.webhookId, delivery.json, keys)));
       const endedAt = now();
       this.record(delivery, answer ? outcomeOf(answer, endedAt) : BLOCKED, startedAt, endedAt);
     } finally {

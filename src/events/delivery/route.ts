@@ -1,14 +1,13 @@
-import type { Webhook } from 'standardwebhooks';
 import type { Vault } from '../../base/crypto.ts';
 import { type Target, toTarget } from '../../outbound/address-guard.ts';
 import type { Subscription } from '../subscriptions/types.ts';
-import { signerFor } from './signing.ts';
+import { signingKeyOf } from './signing.ts';
 
 /** Where a subscription's requests go, and what signs them. */
 export interface Route {
   target: Target | undefined;
-  signer: Webhook;
-  previousSigner?: Webhook;
+  /** The current key, and during a rotation the one before it. */
+  keys: Buffer[];
 }
 
 /** Nothing, if the address rules no longer allow the URL: its origin was trusted when it subscribed, and is not now. */
@@ -22,9 +21,9 @@ export function allowedTarget({ url, guest }: Subscription, trustedOrigins: stri
 
 export function routeOf(subscription: Subscription, vault: Vault, trustedOrigins: string[]): Route {
   const { sealedSecret, previousSealedSecret } = subscription;
+  const secrets = previousSealedSecret ? [sealedSecret, previousSealedSecret] : [sealedSecret];
   return {
     target: allowedTarget(subscription, trustedOrigins),
-    signer: signerFor(vault.unseal(sealedSecret)),
-    previousSigner: previousSealedSecret ? signerFor(vault.unseal(previousSealedSecret)) : undefined,
+    keys: secrets.map((sealed) => signingKeyOf(vault.unseal(sealed))),
   };
 }

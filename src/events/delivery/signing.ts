@@ -1,5 +1,6 @@
+import { createHmac } from 'node:crypto';
 import { WEBHOOK_SUBSCRIPTION_ID_HEADER } from '@modelcontextprotocol/core/ext/events';
-import { Webhook } from 'standardwebhooks';
+import { storeTime } from '../../base/clock.ts';
 import { EarshotError } from '../../base/errors.ts';
 import { VERSION } from '../../base/version.ts';
 import type { Outbound } from '../../outbound/sender.ts';
@@ -19,18 +20,14 @@ export function checkSecret(given: string): string {
   return `whsec_${key.toString('base64')}`;
 }
 
-export const signerFor = (secret: string): Webhook => new Webhook(secret);
+export const signingKeyOf = (secret: string): Buffer => Buffer.from(secret.slice('whsec_'.length), 'base64');
 
-export function signedPost(
-  subscriptionId: string,
-  webhookId: string,
-  json: string,
-  signer: Webhook,
-  previous?: Webhook,
-): Outbound {
-  const now = new Date();
+/** A Standard Webhooks request. During a rotation it has two keys, and carries a signature by each. */
+export function signedPost(subscriptionId: string, webhookId: string, json: string, keys: Buffer[]): Outbound {
+  const timestamp = String(Math.floor(storeTime() / 1000));
   const body = Buffer.from(json);
-  const signature = signer.sign(webhookId, now, body);
+  const sign = (key: Buffer): string =>
+    `v1,${createHmac('sha256', key).update(`${webhookId}.${timestamp}.`).update(body).digest('base64')}`;
   return {
     method: 'POST',
     body,
@@ -39,8 +36,8 @@ export function signedPost(
       'content-type', 'application/json',
       'user-agent', USER_AGENT,
       'webhook-id', webhookId,
-      'webhook-timestamp', String(Math.floor(now.getTime() / 1000)),
-      'webhook-signature', previous ? `${signature} ${previous.sign(webhookId, now, body)}` : signature,
+      'webhook-timestamp', timestamp,
+      'webhook-signature', keys.map(sign).join(' '),
       WEBHOOK_SUBSCRIPTION_ID_HEADER, subscriptionId,
     ],
   };

@@ -10,7 +10,7 @@ import type { Connection } from '../../redis/connection.ts';
 import { keys } from '../../redis/keys.ts';
 import { FailureQuota } from '../../redis/quota.ts';
 import { categoryOf, isSuccess } from '../delivery/outcome.ts';
-import { signedPost, signerFor } from '../delivery/signing.ts';
+import { signedPost, signingKeyOf } from '../delivery/signing.ts';
 import type { FailureCategory } from './types.ts';
 
 interface Applicant {
@@ -66,7 +66,7 @@ export class Challenger {
   private async challenge(target: Target, { subscriptionId, secret }: Applicant): Promise<void> {
     const challenge = randomId(32);
     const json = JSON.stringify({ type: 'verification', challenge });
-    const request = signedPost(subscriptionId, `msg_verification_${randomId(26)}`, json, signerFor(secret));
+    const request = signedPost(subscriptionId, `msg_verification_${randomId(26)}`, json, [signingKeyOf(secret)]);
     const answer = await this.sender.send(target, { ...request, keepAnswer: true });
     const reason = failureIn(answer, challenge);
     if (!reason) return;
