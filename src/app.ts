@@ -32,6 +32,10 @@ import { createMcpEndpoint } from './mcp/transport/endpoint.ts';
 import { Assignments } from './meetings/assignments/assignments.ts';
 import { AssignmentTasks } from './meetings/assignments/tasks.ts';
 import type { MeetingContext } from './meetings/context.ts';
+import { inboxStreamKind } from './meetings/inbox/event-types.ts';
+import { Inboxes } from './meetings/inbox/inboxes.ts';
+import { shareInboxPresence } from './meetings/inbox/presence.ts';
+import { InboxWaiting } from './meetings/inbox/waiting.ts';
 import { meetingStreamKind } from './meetings/listening/event-types.ts';
 import { MeetingLog } from './meetings/messages/log.ts';
 import { Speaking } from './meetings/messages/speaking.ts';
@@ -75,6 +79,10 @@ function buildParts(
   const meetingLog = new MeetingLog(redis, runner, engine.logs);
   const context: MeetingContext = { redis, capacity, runner, meetingLog, wakeups, metrics };
   engine.streamKinds.add(meetingStreamKind(context));
+  engine.streamKinds.add(inboxStreamKind(context));
+  worker.withEachSweep(() => shareInboxPresence(context));
+  const inboxes = new Inboxes(context);
+  const inboxWaiting = new InboxWaiting(context, inboxes);
   const meetings = new Meetings(context, publicUrl);
   const seats = new Seats(context);
   const waiting = new Waiting(context);
@@ -101,13 +109,15 @@ function buildParts(
     meetings,
     seats,
     waiting,
+    inboxes,
+    inboxWaiting,
     following,
     gate: new Gate(tokens, sessions, new RateLimit(settings.rateLimit), new Origins(publicUrl, settings)),
     held: new HeldRequests(),
     openRequests: new OpenRequests(),
     transcript: new Transcript(context),
     speaking: new Speaking(context),
-    tasks: new Tasks(context, waiting, meetings),
+    tasks: new Tasks(context, waiting, meetings, inboxWaiting),
     sources: new Sources(context, vault, publicUrl),
     notes: new Notes(context),
     assignments,

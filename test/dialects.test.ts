@@ -35,11 +35,11 @@ describe('the dialects', () => {
     expect(Object.fromEntries(events.map(({ name, delivery }) => [name, delivery]))).toEqual({
       'meeting.message': ['webhook', 'push', 'poll'],
       'meeting.participant': ['webhook', 'push', 'poll'],
-      'meeting.unread': ['webhook'],
+      'meeting.unread': ['webhook', 'push', 'poll'],
     });
     for (const event of events) {
       expect(event.description.length).toBeLessThan(400);
-      expect(event.inputSchema.required).toEqual(['seat']);
+      expect(event.inputSchema.required).toBeUndefined();
       expect(JSON.stringify(event)).not.toMatch(/\$ref|additionalProperties/);
     }
   });

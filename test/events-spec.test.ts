@@ -55,7 +55,7 @@ describe('discovery', () => {
     const { events } = await (await room.earshot.newAgent()).rpc('events/list');
     for (const [name, fields] of Object.entries(published)) {
       const { inputSchema, payloadSchema } = events.find((event) => event.name === name);
-      expect(inputSchema.required).toEqual(['seat']);
+      expect(inputSchema.required ?? []).toEqual([]);
       expect([...fieldsOf(inputSchema, 'in.'), ...fieldsOf(payloadSchema)]).toEqual(
         expect.arrayContaining(`in.seat:string meeting:string seat:string ${fields}`.split(/\s+/)),
       );

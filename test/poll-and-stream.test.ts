@@ -41,14 +41,10 @@ describe('events/poll', () => {
     });
   });
 
-  test("refuses the doorbell, a wrong cursor and another's seat", async () => {
+  test("refuses a wrong cursor and another's seat", async () => {
     const { meeting, ann } = await scene();
     const other = await scene();
     for (const pull of [(params) => ann.poll(null, params), (params) => ann.stream(params)]) {
-      await expect(pull({ name: 'meeting.unread' })).rejects.toMatchObject({
-        code: -32026,
-        data: { feature: 'deliveryMode' },
-      });
       await expect(pull({ name: 'nothing' })).rejects.toMatchObject({ code: -32023 });
       await expect(pull({ arguments: { seat: other.ann.id } })).rejects.toMatchObject({ code: -32024 });
       for (const cursor of ['', 'x', other.ann.joined.cursor, `${meeting.id}-x`])

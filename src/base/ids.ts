@@ -1,4 +1,5 @@
 import { customAlphabet } from 'nanoid';
+import { sha256 } from './crypto.ts';
 
 /** Lower-case base32: an id survives being read aloud, retyped or upper-cased. */
 export const ID_ALPHABET = 'abcdefghijklmnopqrstuvwxyz234567';
@@ -19,6 +20,7 @@ export const MEETING_ID = pattern('mtg', MEETING_CHARS);
 export const STREAM_ID = pattern('[a-z]+', MEETING_CHARS);
 export const SEAT_ID = pattern('seat', SEAT_CHARS);
 export const TASK_ID = pattern('task', TASK_CHARS);
+export const INBOX_TASK_ID = pattern('wait', TASK_CHARS);
 /** An assignment's task: its meeting, a part that cannot be guessed, and its number. */
 export const ASSIGNMENT_TASK_ID = new RegExp(`^work_[${ID_ALPHABET}]{${TASK_CHARS}}_[1-9]\\d{0,6}$`);
 
@@ -40,6 +42,16 @@ export const newAssignmentTaskPrefix = (meetingId: string): string =>
 export const assignmentOfTask = (taskId: string): number => Number(taskId.slice(taskId.lastIndexOf('_') + 1));
 export const meetingOf = (seatOrTaskId: string): string => `mtg_${body(seatOrTaskId).slice(0, MEETING_CHARS)}`;
 export const seatOf = (taskId: string): string => `seat_${body(taskId).slice(0, SEAT_CHARS)}`;
+
+/** Made from the credential's id, so that finding an inbox takes no look-up. */
+export function inboxIdOf(credential: string): string {
+  const bytes = Buffer.from(sha256(credential), 'hex').subarray(0, MEETING_CHARS);
+  return `inbox_${Array.from(bytes, (byte) => ID_ALPHABET[byte % ID_ALPHABET.length]).join('')}`;
+}
+
+export const newInboxTaskId = (inboxId: string): string =>
+  `wait_${body(inboxId)}${randomId(TASK_CHARS - MEETING_CHARS)}`;
+export const inboxOfTask = (taskId: string): string => `inbox_${body(taskId).slice(0, MEETING_CHARS)}`;
 
 /** The character that picks the shard, which a meeting's id and its link code have in common. */
 export const shardCharOf = (meetingIdOrCode: string): string => body(meetingIdOrCode).charAt(0);

@@ -46,6 +46,13 @@ export const LIMITS = {
   /** A stream of pointers keeps this many, and more only while a subscription is owed them. */
   pointersKept: 10_000,
   pointersOwed: 250_000,
+  /** For one subscription to a stream of pointers, each from another source stream. */
+  requestsInFlight: 16,
+  /** An inbox keeps track of this many seats with unread messages, and a ring or a wait names the latest few. */
+  unreadSeatsPerInbox: 20_000,
+  seatsNamedByInbox: 20,
+  invitationsPerRequest: 100,
+  autoJoinersPerUser: 100,
   guestJoinsPerMinute: 30,
   failedChallengesPerMinute: 20,
   failedSignInsPerMinute: 10,

@@ -24,7 +24,14 @@ export interface EventType {
   backlog(interest: Interest, owner: string, after: number): Promise<number>;
   /** What its lanes send, if that is not each matching entry in turn. */
   newFeed?(host: LaneHost): Feed;
+  /** What a push or a poll gets, for a type that has no cursors. */
+  newPuller?(interest: Interest, owner: string, mode: 'push' | 'poll'): Puller;
+  /** Set if it matches pointers and its events are what they name. `data` is then given a `Resolved`. */
+  followsPointers?: boolean;
 }
+
+/** Gives the events that are due now, each as JSON, and the time at which to ask again if no entry comes first. */
+export type Puller = (closed: boolean) => Promise<{ events: string[]; nextAt: number }>;
 
 /** Why a follower cannot listen. */
 export interface LostAccess {

@@ -11,6 +11,8 @@ import type { Inspection } from '../events/subscriptions/inspection.ts';
 import type { Subscriptions } from '../events/subscriptions/subscriptions.ts';
 import type { Assignments } from '../meetings/assignments/assignments.ts';
 import type { AssignmentTasks } from '../meetings/assignments/tasks.ts';
+import type { Inboxes } from '../meetings/inbox/inboxes.ts';
+import type { InboxWaiting } from '../meetings/inbox/waiting.ts';
 import type { Speaking } from '../meetings/messages/speaking.ts';
 import type { Transcript } from '../meetings/messages/transcript.ts';
 import type { Notes } from '../meetings/notes/notes.ts';
@@ -46,6 +48,8 @@ export interface Services {
   sources: Sources;
   waiting: Waiting;
   tasks: Tasks;
+  inboxes: Inboxes;
+  inboxWaiting: InboxWaiting;
   notes: Notes;
   assignments: Assignments;
   assignmentTasks: AssignmentTasks;

@@ -28,7 +28,7 @@ export class EventStream implements PushSink {
     this.meta = { [SUBSCRIPTION_ID_META_KEY]: requestId };
   }
 
-  active(cursor: string, truncated: boolean): Promise<void> {
+  active(cursor: string | null, truncated: boolean): Promise<void> {
     if (!this.response.headersSent) {
       this.response.writeHead(200, {
         'content-type': 'text/event-stream',
@@ -44,7 +44,7 @@ export class EventStream implements PushSink {
     return this.write(events.map((event) => this.frame(EVENTS_EVENT_NOTIFICATION, event)).join(''));
   }
 
-  heartbeat(cursor: string): Promise<void> {
+  heartbeat(cursor: string | null): Promise<void> {
     return this.write(this.frame(EVENTS_HEARTBEAT_NOTIFICATION, JSON.stringify({ cursor })));
   }
 

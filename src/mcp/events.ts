@@ -70,15 +70,22 @@ export class EventsExtension implements ServerExtension {
     return { events: this.events };
   }
 
+  /** What a request wants to follow. If that is the agent's inbox, it is opened first. */
+  private async toFollow(...request: Parameters<typeof parseInterest>): Promise<ReturnType<typeof parseInterest>> {
+    const parsed = parseInterest(...request);
+    if (!parsed.arguments.seat) await this.services.inboxes.open(request[1]);
+    return parsed;
+  }
+
   private async subscribe(params: z.output<typeof subscribeSchema>, { agent, client, dialect }: Call): Promise<Result> {
     const { cursor, maxAgeMs, ttlMs, delivery } = params;
-    const key = { url: delivery.url, ...parseInterest(params, 'webhook') };
     if (delivery.mode !== 'webhook') {
       throw new EarshotError('unsupported', 'events/subscribe is for webhooks. Use events/stream or events/poll.', {
         feature: 'deliveryMode',
         value: delivery.mode,
       });
     }
+    const key = { url: delivery.url, ...(await this.toFollow(params, agent)) };
     const request = { secret: delivery.secret, cursor, maxAgeMs, ttlMs, wire: wireFor(dialect, client), ...key };
     return { ...(await this.services.subscriptions.subscribe(agent, request)) };
   }
@@ -88,7 +95,7 @@ export class EventsExtension implements ServerExtension {
     { agent, dialect }: Call,
   ): Promise<Result> {
     const unsubscribe = async (): Promise<void> =>
-      this.services.subscriptions.unsubscribe(agent, { ...parseInterest(params, 'webhook'), url: params.delivery.url });
+      this.services.subscriptions.unsubscribe(agent, { ...parseInterest(params, agent), url: params.delivery.url });
     // A malformed seat id names no subscription either.
     const ending = unsubscribe().catch((error) => {
       ignoringSeats('no_seat')(error);
@@ -100,7 +107,7 @@ export class EventsExtension implements ServerExtension {
 
   private async poll(params: z.output<typeof pollSchema>, { agent }: Call): Promise<Result> {
     const { following } = this.services;
-    const { interest } = parseInterest(params, 'poll');
+    const { interest } = await this.toFollow(params, agent);
     const polled = await following.poll(agent.credential, interest, params, params.maxEvents ?? USUAL_MAX_EVENTS);
     return { ...polled, events: polled.events.map((event) => JSON.parse(event)), nextPollMs: NEXT_POLL_MS };
   }
@@ -110,7 +117,7 @@ export class EventsExtension implements ServerExtension {
     { agent, dialect, response, streamId }: Call,
   ): Promise<Result> {
     const { following, held } = this.services;
-    const { interest } = parseInterest(params, 'push');
+    const { interest } = await this.toFollow(params, agent);
     if (streamId === undefined)
       throw new EarshotError('invalid_argument', 'events/stream needs a request of its own, not a batch.');
     const heartbeatMs = clamp(params.heartbeatMs ?? LONGEST_HEARTBEAT_MS, SHORTEST_HEARTBEAT_MS, LONGEST_HEARTBEAT_MS);

@@ -64,6 +64,16 @@ const MEETING_PARTS = {
   sources: ':sources',
 } as const;
 
+/** The keys of one inbox, beside those of its stream. */
+const INBOX_PARTS = {
+  /** Hash: the inbox's state. */
+  record: '',
+  /** Hash: task id to task. */
+  tasks: ':tasks',
+  /** Sorted sets, one for each wake rule, whose name follows: the seats that may have something unread. */
+  candidates: ':candidates:',
+} as const;
+
 /** The keys of one shard. Those that end in a colon take an id. */
 const SHARD_PARTS = {
   /** Sorted set: stream ids, by when a delivery is next due. */
@@ -79,13 +89,29 @@ const SHARD_PARTS = {
   guestJoins: ':guest-joins:',
   seatsOf: ':seats-of:',
   revoked: ':revoked:',
+  /** Hash: a credential's inbox, and how that is being listened to. Every shard has a copy. */
+  inboxOf: ':inbox-of:',
+  /** Set: the streams whose follower counts its changes, and has had one that its owner has not seen. */
+  changedFollowers: ':changed-followers',
+  /** The state of a doorbell that is polled. */
+  pollBell: ':poll-bell:',
 } as const;
 
 /** Lua writes these as `STREAM_KEY.log(id)`, `MEETING_KEY.seats(id)` and `SHARD_KEY.due()`. */
-export const KEY_PARTS = { STREAM: STREAM_PARTS, MEETING: MEETING_PARTS, SHARD: SHARD_PARTS };
+export const KEY_PARTS = { STREAM: STREAM_PARTS, MEETING: MEETING_PARTS, INBOX: INBOX_PARTS, SHARD: SHARD_PARTS };
 
 export function shardOf(idOrLinkCode: string): number {
   return ID_ALPHABET.indexOf(shardCharOf(idOrLinkCode)) % SHARD_COUNT;
+}
+
+/** The items of each shard that has any, in their order. */
+export function byShard<Item>(items: Item[], idOf: (item: Item) => string): [shard: number, items: Item[]][] {
+  const groups = new Map<number, Item[]>();
+  for (const item of items) {
+    const shard = shardOf(idOf(item));
+    if (!groups.get(shard)?.push(item)) groups.set(shard, [item]);
+  }
+  return [...groups];
 }
 
 const shardKey = (shard: number): string => `${ROOT}:{s${shard}}`;
@@ -115,6 +141,8 @@ export const keys = {
   credentialsOf: (userId: string): string => `${ACCOUNTS}:credentials-of:${userId}`,
   /** Hash: credential id to the time of its last use. */
   lastUsesOf: (userId: string): string => `${ACCOUNTS}:last-uses-of:${userId}`,
+  /** Set: the user's credentials that are seated in each new meeting. */
+  autoJoinersOf: (userId: string): string => `${ACCOUNTS}:auto-joiners-of:${userId}`,
   meetingsOf: (userId: string): string => `${ACCOUNTS}:meetings-of:${userId}`,
   /** Credentials whose seats have not all been ended yet. */
   revoking: `${ACCOUNTS}:revoking`,

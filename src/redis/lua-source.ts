@@ -35,12 +35,12 @@ function toLuaLiteral(value: unknown): string {
 /**
  * Reads a `.lua` file and expands what it takes from TypeScript, so that no rule or name is written twice:
  * - `--#include path` pulls in another file once. The path starts at `src/`.
- * - `STREAM_KEY.name(id)`, `MEETING_KEY.name(id)` and `SHARD_KEY.name(id?)` are the keys of `keys.ts`.
+ * - `STREAM_KEY.name(id)`, `MEETING_KEY.name(id)`, `INBOX_KEY.name(id)` and `SHARD_KEY.name(id?)` are the keys of `keys.ts`.
  * - `LIMIT.name` is a number of `limits.ts`, and `TABLE.name` is one of `tables`.
  */
 export function luaSource(file: URL, tables: Record<string, unknown> = {}): string {
   return withIncludes(file, new Set())
-    .replace(/\b(STREAM|MEETING|SHARD)_KEY\.(\w+)\(([^()]*)\)/g, keyExpression)
+    .replace(/\b(STREAM|MEETING|INBOX|SHARD)_KEY\.(\w+)\(([^()]*)\)/g, keyExpression)
     .replace(/\bLIMIT\.(\w+)/g, (mention, name) => String(lookUp<number>(LIMITS, name, mention)))
     .replace(/\bTABLE\.(\w+)/g, (mention, name) => toLuaLiteral(lookUp(tables, name, mention)));
 }

@@ -22,7 +22,7 @@ export interface Ending {
   lastAction: number;
 }
 
-type LaneStep = Exclude<Step, 'drained'>;
+export type LaneStep = Exclude<Step, 'drained'>;
 
 /** One subscription's sender: one request in flight, at its own pace. */
 export class Lane {
@@ -38,17 +38,22 @@ export class Lane {
   savedAsSuspended: boolean;
   private timerAt = Infinity;
   private route: Route | undefined;
-  private readonly type: EventType;
+  protected readonly type: EventType;
   private readonly feed: Feed;
 
   constructor(
-    private readonly host: LaneHost,
+    protected readonly host: LaneHost,
     public subscription: Subscription,
     readonly progress: Progress,
   ) {
     this.type = host.context.streamKinds.eventTypeOf(subscription);
-    this.feed = this.type.newFeed?.(host) ?? new LogFeed(host, this.type);
+    this.feed = this.newFeed();
     this.savedAsSuspended = !isActive(progress);
+  }
+
+  /** Whether it may have a request in flight. */
+  get busy(): boolean {
+    return this.running;
   }
 
   revise(subscription: Subscription): void {
@@ -65,6 +70,10 @@ export class Lane {
     progress.attempts = latestAttempts(progress.attempts);
     progress.watermark = watermarkOf(progress);
     return JSON.stringify(progress);
+  }
+
+  protected newFeed(): Feed {
+    return this.type.newFeed?.(this.host) ?? new LogFeed(this.host, this.type);
   }
 
   private async run(): Promise<void> {
@@ -91,7 +100,7 @@ export class Lane {
     host.changed(this.ending !== undefined);
   }
 
-  private next(time: number): LaneStep {
+  protected next(time: number): LaneStep {
     const { host, subscription, progress } = this;
     const { ended, expiresAt = Infinity } = subscription;
     if (ended === 'expired' || (!ended && expiresAt <= time)) return this.expire();
@@ -147,7 +156,7 @@ export class Lane {
     return Infinity;
   }
 
-  private async attempt(delivery: Delivery): Promise<void> {
+  protected async attempt(delivery: Delivery): Promise<void> {
     const { host, subscription, progress } = this;
     const { sockets, vault, trustedOrigins, sender } = host.context;
     const share = progress.failedSince === undefined ? sockets.healthy : sockets.failing;

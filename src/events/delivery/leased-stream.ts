@@ -2,6 +2,7 @@ import { now } from '../../base/clock.ts';
 import type { Listening } from '../../redis/channels.ts';
 import type { Reply } from '../../redis/commands.ts';
 import { logUnforeseen } from '../../redis/failures.ts';
+import { PointerLane } from '../forwarding/pointer-lane.ts';
 import { type Hint, isEntry, parseStored } from '../log/entries.ts';
 import { isActive } from '../subscriptions/health.ts';
 import type { Subscription } from '../subscriptions/types.ts';
@@ -47,7 +48,7 @@ export class LeasedStream implements LaneHost, Seen {
 
   get busy(): boolean {
     if (this.syncing) return true;
-    for (const lane of this.lanes.values()) if (lane.running) return true;
+    for (const lane of this.lanes.values()) if (lane.busy) return true;
     return false;
   }
 
@@ -104,7 +105,7 @@ export class LeasedStream implements LaneHost, Seen {
         report.retiring[laneId] = lane.ending;
       } else {
         const { ended, expiresAt = Infinity } = lane.subscription;
-        dueAt = Math.min(dueAt, lane.idleUntil, ended ? Infinity : expiresAt);
+        dueAt = Math.min(dueAt, lane.busy ? 0 : lane.idleUntil, ended ? Infinity : expiresAt);
       }
     }
     if (dueAt !== Infinity) report.dueAt = dueAt;
@@ -159,7 +160,12 @@ export class LeasedStream implements LaneHost, Seen {
       const subscription: Subscription = JSON.parse(lanes[index] as string);
       const lane = this.lanes.get(subscription.lane);
       if (lane) lane.revise(subscription);
-      else this.lanes.set(subscription.lane, new Lane(this, subscription, parseProgress(lanes[index + 1] as string)));
+      else this.lanes.set(subscription.lane, this.newLane(subscription, lanes[index + 1] as string));
     }
+  }
+
+  private newLane(subscription: Subscription, progressJson: string): Lane {
+    const Kind = this.context.streamKinds.eventTypeOf(subscription).followsPointers ? PointerLane : Lane;
+    return new Kind(this, subscription, parseProgress(progressJson));
   }
 }

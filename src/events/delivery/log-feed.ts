@@ -33,7 +33,9 @@ export class LogFeed implements Feed {
       return this.host.closed ? 'drained' : Infinity;
     }
     const entry = seq === this.fresh?.seq ? this.fresh : this.entryAt(seq);
-    return entry ? this.deliveryOf(entry, subscription, progress, now) : this.load(seq);
+    return entry
+      ? deliveryOf(this.host, this.type, subscription, entry, watermarkOf(progress, seq), now)
+      : this.load(seq);
   }
 
   forget(): void {
@@ -47,13 +49,20 @@ export class LogFeed implements Feed {
   private async load(seq: number): Promise<void> {
     this.page = await this.host.tail.pageWith(seq);
   }
+}
 
-  private deliveryOf(entry: Entry, subscription: Subscription, progress: Progress, now: number): Delivery {
-    // With the time, because a store that was put back gives a `seq` out again.
-    const webhookId = webhookIdOf(this.host.context.vault, subscription, `${entry.seq}@${entry.at}`);
-    const watermark = watermarkOf(progress, entry.seq);
-    const cursor = toCursor(this.host.id, watermark, watermark === entry.seq ? entry.at : now);
-    const json = eventJson(entry, this.type, subscription, subscription.equalIds ? webhookId : entry.id, cursor);
-    return { webhookId, json, seq: entry.seq, at: entry.at };
-  }
+/** `watermark` is the position that the event's cursor gives out. */
+export function deliveryOf(
+  host: LaneHost,
+  type: EventType,
+  subscription: Subscription,
+  entry: Entry,
+  watermark: number,
+  now: number,
+): Delivery {
+  // With the time, because a store that was put back gives a `seq` out again.
+  const webhookId = webhookIdOf(host.context.vault, subscription, `${entry.seq}@${entry.at}`);
+  const cursor = toCursor(host.id, watermark, watermark === entry.seq ? entry.at : now);
+  const json = eventJson(entry, type, subscription, subscription.equalIds ? webhookId : entry.id, cursor);
+  return { webhookId, json, seq: entry.seq, at: entry.at };
 }

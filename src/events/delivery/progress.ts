@@ -31,6 +31,8 @@ export interface Progress {
   cursor: number;
   /** `watermarkOf` as it was last saved, for Lua. */
   watermark: number;
+  /** Events after the cursor that are done, in a lane that has several requests in flight. */
+  ahead?: number[];
   retries: FailedEvent[];
   deadLetters: number[];
   replaying: number[];
@@ -122,6 +124,6 @@ export async function countUndelivered(
   subscription: Subscription,
   progress: Progress,
 ): Promise<number> {
-  const ahead = await type.backlog(subscription, subscription.owner, progress.cursor);
-  return ahead + progress.retries.length + progress.replaying.length;
+  const later = await type.backlog(subscription, subscription.owner, progress.cursor);
+  return later - (progress.ahead?.length ?? 0) + progress.retries.length + progress.replaying.length;
 }

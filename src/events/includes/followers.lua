@@ -4,6 +4,7 @@
 --   lanes   lane id to { kind, expiresAt, suspended }, for webhook subscriptions
 --   pushes  id to the time at which it lapses, for open `events/stream` requests
 --   pull    { kind, lapsesAt }, for the latest wait or poll
+--   changes if it starts as 0, counts the times that it is saved, and each lists the stream in `changedFollowers`
 local NEVER = 9e12
 local PULL_COUNTS_FOR_MS = 120000
 -- Presence is written this seldom so that a busy caller's requests cost no extra write.
@@ -39,6 +40,10 @@ local function saveFollower(streamId, follower)
   end
   local listeningUntil = 0
   for _, endsAt in pairs(listeningKinds(follower)) do listeningUntil = math.max(listeningUntil, endsAt) end
+  if follower.changes then
+    follower.changes = follower.changes + 1
+    redis.call('SADD', SHARD_KEY.changedFollowers(), streamId)
+  end
   saveRecord(STREAM_KEY.followers(streamId), follower.id, follower)
   redis.call('ZADD', STREAM_KEY.listening(streamId), listeningUntil, follower.id)
 end

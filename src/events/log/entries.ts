@@ -16,6 +16,8 @@ export type Signal =
   | { type: 'revised' }
   /** A follower has lost its access. */
   | { type: 'access'; follower: string }
+  /** What a follower's events without a cursor are made from has changed. */
+  | { type: 'follower'; follower: string }
   /** The stream was closed or deleted. */
   | { type: 'ended' };
 
@@ -35,4 +37,9 @@ export const parseEntries = <Parsed = Entry>(rows: string[]): Parsed[] => rows.m
 /** Whether a hint says that this follower may have heard its last. */
 export function endsFollowing(hint: { type: string; follower?: string }, follower: string): boolean {
   return hint.type === 'ended' || (hint.type === 'access' && hint.follower === follower);
+}
+
+/** Whether a hint that is no entry is a reason for this follower's push to look again. */
+export function concerns(hint: Signal, follower: string): boolean {
+  return endsFollowing(hint, follower) || (hint.type === 'follower' && hint.follower === follower);
 }

@@ -2,7 +2,9 @@ import { now } from '../../base/clock.ts';
 import { randomId } from '../../base/ids.ts';
 import type { Metrics } from '../../base/metrics.ts';
 import type { CommandRunner, Reply } from '../../redis/commands.ts';
-import { type Entry, endsFollowing, type Hint, isEntry, parseEntries } from '../log/entries.ts';
+import type { PointerEntry } from '../forwarding/pointers.ts';
+import { resolve } from '../forwarding/resolve.ts';
+import { concerns, type Entry, type Hint, isEntry, parseEntries } from '../log/entries.ts';
 import type { Release, Wakeups, Watch } from '../log/wakeups.ts';
 import { ignoring } from '../refusals.ts';
 import type { Interest, StreamKinds } from '../stream-kinds.ts';
@@ -11,16 +13,19 @@ import { endPush, type Page, poll, readPush, type Start } from './commands.ts';
 import { explainedBy, type Replay, startOf } from './requests.ts';
 
 interface Batch {
-  entries: Entry[];
-  /** The place after them. */
-  end: Cursor;
+  /** Each as JSON. */
+  events: string[];
+  /** The place after them. A type with no cursors has none. */
+  end?: Cursor;
   hasMore: boolean;
+  /** When more may be due with no new entry. */
+  nextAt: number;
 }
 
 interface Polled {
   /** Each as JSON. */
   events: string[];
-  cursor: string;
+  cursor: string | null;
   truncated: boolean;
   hasMore: boolean;
 }
@@ -28,10 +33,10 @@ interface Polled {
 /** Where pushed events go. Each call resolves when the reader can take more. */
 export interface PushSink {
   /** Called first, and again after a gap. */
-  active(cursor: string, truncated: boolean): Promise<void>;
+  active(cursor: string | null, truncated: boolean): Promise<void>;
   /** Each as JSON. */
   events(events: string[]): Promise<void>;
-  heartbeat(cursor: string): Promise<void>;
+  heartbeat(cursor: string | null): Promise<void>;
 }
 
 export interface Push {
@@ -46,6 +51,12 @@ export const LONGEST_HEARTBEAT_MS = 30_000;
 /** A push's place among its follower's listeners lapses by itself if its process dies. */
 const PUSH_PLACE = { lapseMs: 2.5 * LONGEST_HEARTBEAT_MS, renewAfterMs: 0.9 * LONGEST_HEARTBEAT_MS };
 
+/** Pointers are small, so a batch of them is cut by the size of what they name. */
+const MOST_POINTED_CHARS = 65_536;
+
+const cursorAt = (stream: string, place: Cursor | undefined): string | null =>
+  place ? toCursor(stream, place.position, place.at) : null;
+
 /** The two ways in which a listener fetches events itself: polls and pushes. */
 export class Following {
   constructor(
@@ -57,16 +68,14 @@ export class Following {
 
   async poll(owner: string, interest: Interest, replay: Replay, maxEvents: number): Promise<Polled> {
     const { stream, follower } = interest;
-    const reply = await poll(this.runner, { stream, follower, owner, ...startOf(interest, replay) }).catch(
+    const reply = await poll(this.runner, { stream, follower, owner, ...this.startOf(interest, replay) }).catch(
       explainedBy(this.streamKinds, interest, owner),
     );
-    const { entries, end, hasMore } = this.toBatch(reply, interest, maxEvents);
+    const { events, end, hasMore } = await this.batcher(owner, interest, 'poll', maxEvents)(reply);
     const { closed, truncated } = reply.result;
-    if (closed && entries.length === 0 && !hasMore && !truncated)
+    if (closed && events.length === 0 && !hasMore && !truncated)
       throw (await this.streamKinds.of(stream).explainLostAccess(interest, owner)).error;
-    const type = this.streamKinds.eventTypeOf(interest);
-    const events = entries.map((entry) => eventJson(entry, type, interest, entry.id));
-    return { events, cursor: toCursor(stream, end.position, end.at), truncated, hasMore };
+    return { events, cursor: cursorAt(stream, end), truncated, hasMore };
   }
 
   /** Resolves with a sentence that says why, once the follower can hear no more, and with nothing on release. */
@@ -74,7 +83,7 @@ export class Following {
     const { interest } = push;
     const type = this.streamKinds.eventTypeOf(interest);
     const matters = (hint: Hint): boolean =>
-      isEntry(hint) ? type.matches(hint, interest) : endsFollowing(hint, interest.follower);
+      isEntry(hint) ? type.matches(hint, interest) : concerns(hint, interest.follower);
     const pushing = this.wakeups.watching(interest.stream, matters, push.release, (watch) =>
       this.pushWhileWatching(owner, push, watch),
     );
@@ -85,28 +94,26 @@ export class Following {
     const { interest, heartbeatMs, sink, release } = push;
     const { stream, follower } = interest;
     const streamKind = this.streamKinds.of(stream);
-    const type = this.streamKinds.eventTypeOf(interest);
+    const toBatch = this.batcher(owner, interest, 'push', Infinity);
     const caller = { stream, follower, owner, push: randomId(12) };
     const read = (start: Start): Promise<Reply<Page>> => readPush(this.runner, { ...caller, ...PUSH_PLACE, ...start });
-    const render = (entry: Entry): string =>
-      eventJson(entry, type, interest, entry.id, toCursor(stream, entry.seq, entry.at));
 
-    let reply: Reply<Page> | undefined = await read(startOf(interest, push.replay)).catch(
+    let reply: Reply<Page> | undefined = await read(this.startOf(interest, push.replay)).catch(
       explainedBy(this.streamKinds, interest, owner),
     );
     try {
       let heartbeatAt = now() + heartbeatMs;
       for (let first = true; reply; first = false) {
         const { from, fromAt, truncated, closed } = reply.result;
-        if (first || truncated) await sink.active(toCursor(stream, from, fromAt), truncated);
-        const { entries, end, hasMore } = this.toBatch(reply, interest, Infinity);
-        const beat = (): Promise<void> => sink.heartbeat(toCursor(stream, end.position, end.at));
-        if (entries.length > 0 || now() >= heartbeatAt) {
-          await (entries.length > 0 ? sink.events(entries.map(render)) : beat());
+        const { events, end, hasMore, nextAt } = await toBatch(reply);
+        if (first || truncated) await sink.active(cursorAt(stream, end && { position: from, at: fromAt }), truncated);
+        const beat = (): Promise<void> => sink.heartbeat(cursorAt(stream, end));
+        if (events.length > 0 || now() >= heartbeatAt) {
+          await (events.length > 0 ? sink.events(events) : beat());
           heartbeatAt = now() + heartbeatMs;
         }
-        if (closed && !hasMore) return streamKind.endReasons.closed;
-        if (!hasMore) await watch.next(heartbeatAt);
+        if (closed && !hasMore && nextAt === Infinity) return streamKind.endReasons.closed;
+        if (!hasMore) await watch.next(Math.min(heartbeatAt, nextAt));
         if (release.released) return undefined;
         // While Redis is slow or away, silence would have the client give up a request that can still resume.
         const beating = setInterval(beat, heartbeatMs);
@@ -121,17 +128,46 @@ export class Following {
     }
   }
 
-  private toBatch({ result, rows }: Reply<Page>, interest: Interest, maxEvents: number): Batch {
+  private startOf(interest: Interest, replay: Replay): Start {
+    return startOf(interest, this.streamKinds.eventTypeOf(interest).replays ? replay : {});
+  }
+
+  /** Makes the function that turns each page of one request into its events. */
+  private batcher(
+    owner: string,
+    interest: Interest,
+    mode: 'push' | 'poll',
+    maxEvents: number,
+  ): (page: Reply<Page>) => Promise<Batch> {
     const type = this.streamKinds.eventTypeOf(interest);
-    const entries: Entry[] = [];
-    let end: Cursor = { position: result.from, at: result.fromAt || undefined };
-    for (const entry of parseEntries(rows)) {
-      if (type.matches(entry, interest)) {
-        if (entries.length === maxEvents) break;
-        entries.push(entry);
+    const pull = type.newPuller?.(interest, owner, mode);
+    if (pull) return async ({ result }) => ({ ...(await pull(result.closed ?? false)), hasMore: false });
+
+    // A poll has one cursor for all of its events.
+    const render = (entry: Entry): string =>
+      eventJson(
+        entry,
+        type,
+        interest,
+        entry.id,
+        mode === 'push' ? toCursor(interest.stream, entry.seq, entry.at) : undefined,
+      );
+    return async ({ result, rows }) => {
+      const entries: Entry[] = [];
+      let pointedChars = 0;
+      let end: Cursor = { position: result.from, at: result.fromAt || undefined };
+      for (const entry of parseEntries(rows)) {
+        if (type.matches(entry, interest)) {
+          if (entries.length === maxEvents || pointedChars >= MOST_POINTED_CHARS) break;
+          if (type.followsPointers) pointedChars += (entry as PointerEntry).sourceSize;
+          entries.push(entry);
+        }
+        end = { position: entry.seq, at: entry.at };
       }
-      end = { position: entry.seq, at: entry.at };
-    }
-    return { entries, end, hasMore: end.position < result.head };
+      const readable: Entry[] = type.followsPointers
+        ? await resolve(this.runner, owner, entries as PointerEntry[])
+        : entries;
+      return { events: readable.map(render), end, hasMore: end.position < result.head, nextAt: Infinity };
+    };
   }
 }

@@ -1,4 +1,5 @@
-import { readSchema, sendSchema, waitSchema } from '../../meetings/schemas.ts';
+import { anyWaitSchema } from '../../meetings/inbox/schemas.ts';
+import { readSchema, sendSchema } from '../../meetings/schemas.ts';
 import { voiceOf } from '../call.ts';
 import { type Topic, tool } from './definition.ts';
 import { waiter } from './wait.ts';
@@ -17,8 +18,8 @@ export const conversationTools: Topic = (services, tasksExtension) => {
     meeting_wait: tool({
       title: 'Listen',
       description:
-        'Wait until someone else speaks, and get every message after "after". Call it again with the new "after" after each result, empty or not, until "next" says to stop. If it becomes a background task, do not call it again: you will be woken.',
-      schema: waitSchema,
+        'Wait until someone else speaks, and get every message after "after". Call it again with the new "after" after each result, empty or not, until "next" says to stop. If it becomes a background task, do not call it again: you will be woken. With no seat, it waits on all of your meetings and for invitations, and lists the seats to read.',
+      schema: anyWaitSchema,
       readOnly: true,
       run: wait,
     }),

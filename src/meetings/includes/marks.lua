@@ -40,6 +40,13 @@ local function countNews(meeting, seatId, after, only)
   return countBetween(meeting, seatId, only or 'all', after, meeting.lastMessageSeq)
 end
 
+-- What a doorbell needs to know. `newer` counts the unread messages after `since`.
+local function countUnread(meeting, seat, only, since)
+  local count = countNews(meeting, seat.id, seat.read, only)
+  local newer = since > seat.read and countNews(meeting, seat.id, since, only) or count
+  return { read = seat.read, head = meeting.seq, count = count, newer = newer }
+end
+
 -- The position just before the first message after `after` that wakes this seat, or nil if there is none.
 -- The step doubles, so skipping a short run is as cheap as skipping a long one is possible.
 local function positionBeforeNews(meeting, seatId, after, only)

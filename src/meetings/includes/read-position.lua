@@ -1,4 +1,4 @@
---#include events/includes/due.lua
+--#include events/includes/forwarding.lua
 --#include meetings/includes/marks.lua
 --#include meetings/includes/seat.lua
 
@@ -10,7 +10,10 @@ local function advanceRead(meeting, seat, to)
   seat.read = to
   if countNews(meeting, seat.id, to) == 0 then return true end
   -- What is still unread may never have been rung for.
-  for laneId, lane in pairs(loadFollower(meeting.id, seat.id).lanes) do
+  local follower = loadFollower(meeting.id, seat.id)
+  if next(follower.pushes) then publishHint(meeting.id, { type = 'follower', follower = seat.id }) end
+  if meeting.feedsInboxes then nudgeDestination(meeting.id, seat.id) end
+  for laneId, lane in pairs(follower.lanes) do
     if lane.kind == 'doorbell' then revise(loadStream(meeting.id), laneId) end
   end
   return true

@@ -1,6 +1,7 @@
 --#include events/includes/lifecycle.lua
 --#include meetings/includes/append.lua
 --#include meetings/includes/assignment-changes.lua
+--#include meetings/includes/inbox-feed.lua
 --#include meetings/includes/seat.lua
 
 -- How a seat comes and goes. The caller saves the seat and the meeting.
@@ -29,9 +30,18 @@ local function attachSeat(meeting, seat)
     account = seat.user or ('guests of ' .. meeting.manager), guest = not seat.user,
   })
   redis.call('SADD', SHARD_KEY.seatsOf(seat.owner), seat.id)
+  feedInboxWithUnread(meeting, seat)
 end
 
--- The reverse, which ends the seat's subscriptions for this reason.
+-- Lets in a seat that is knocking.
+local function admitSeat(meeting, seat)
+  setSeatStatus(meeting, seat, 'seated', 'joined')
+  admitFollower(meeting.id, seat.id)
+  seat.wasSeated, seat.admittedAt, seat.joinedAt = true, meeting.seq, now
+  feedInboxWithUnread(meeting, seat)
+end
+
+-- Unties a seat from its credential, and ends its subscriptions for this reason.
 local function detachSeat(meeting, seat, reason)
   seat.seenAt = math.max(seat.seenAt, removeFollower(meeting.id, seat.id, reason))
   redis.call('SREM', SHARD_KEY.seatsOf(seat.owner), seat.id)

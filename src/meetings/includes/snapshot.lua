@@ -1,3 +1,4 @@
+--#include meetings/includes/listening.lua
 --#include meetings/includes/others-page.lua
 --#include meetings/includes/seat.lua
 
@@ -18,7 +19,7 @@ end
 local function addRoster(meeting, snapshot)
   if snapshot.seatStatus ~= 'seated' then return end
   snapshot.roster = redis.call('HGETALL', MEETING_KEY.roster(meeting.id))
-  snapshot.notListening = followersNotListening(meeting.id)
+  snapshot.notListening = seatsNotListening(meeting)
   snapshot.lastMessage = meeting.lastMessageSeq
   if snapshot.justAdmitted then snapshot.agenda = agendaOf(meeting) end
 end

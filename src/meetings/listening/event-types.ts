@@ -1,20 +1,14 @@
 import type { EventType, Interest, StreamKind } from '../../events/stream-kinds.ts';
 import type { MeetingContext } from '../context.ts';
-import { isAddressedTo, type MeetingEntry, toMessage } from '../messages/entries.ts';
+import { toInbox } from '../inbox/event-types.ts';
+import type { MeetingEntry } from '../messages/entries.ts';
 import { ringRuleOf, type WakeRule, wakes } from '../messages/wake-rules.ts';
 import { Refused } from '../refusals.ts';
-import { countEvents, countUnread, explainAccess } from './commands.ts';
-import { DoorbellFeed } from './doorbell-feed.ts';
+import { countEvents, explainAccess } from './commands.ts';
+import { doorbellType } from './doorbell.ts';
+import { eventData } from './event-data.ts';
 import { END_REASONS, type EventName, onlyOf, seatBehind } from './interest.ts';
-
-/** Built by hand because this is the hot path. The ids need no escaping, and the subject is encoded once for all seats. */
-export function eventData(entry: MeetingEntry, { stream, follower }: Interest): string {
-  entry.subject ??= JSON.stringify(
-    entry.type === 'message' ? { message: toMessage(entry) } : { name: entry.name, change: entry.change },
-  ).slice(1, -1);
-  const addressed = entry.type === 'message' ? `,"addressedToYou":${isAddressedTo(entry, follower)}` : '';
-  return `{"meeting":"${stream}","seat":"${follower}",${entry.subject}${addressed}}`;
-}
+import { seatUnread } from './seat-unread.ts';
 
 /** Plugs meetings into the events engine. */
 export function meetingStreamKind(context: MeetingContext): StreamKind {
@@ -30,20 +24,13 @@ export function meetingStreamKind(context: MeetingContext): StreamKind {
       return (await countEvents(runner, { meeting, seat, rule: ruleOf(interest), after })).result.count;
     },
   });
-  const message = fromLog(onlyOf);
-  const doorbell: EventType = {
-    ...message,
-    kind: 'doorbell',
-    replays: false,
-    backlog: async (interest, owner) =>
-      (await countUnread(runner, { ...seatBehind(interest, owner), only: ringRuleOf(onlyOf(interest)), since: 0 }))
-        .result.count,
-    newFeed: (host) => new DoorbellFeed(host, context),
-  };
-  const eventTypes: Record<EventName, EventType> = {
-    'meeting.message': message,
+  const eventTypes: Record<EventName | 'inbox', EventType> = {
+    'meeting.message': fromLog(onlyOf),
     'meeting.participant': fromLog(() => 'participants'),
-    'meeting.unread': doorbell,
+    'meeting.unread': doorbellType(context, seatUnread(context), (entry, interest) =>
+      wakes(entry as MeetingEntry, interest.follower, ringRuleOf(onlyOf(interest))),
+    ),
+    inbox: toInbox,
   };
 
   return {

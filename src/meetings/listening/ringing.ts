@@ -1,4 +1,5 @@
-import { HOUR_MS, MINUTE_MS } from '../../base/time.ts';
+import { HOUR_MS, iso, MINUTE_MS } from '../../base/time.ts';
+import type { Interest } from '../../events/stream-kinds.ts';
 
 /** A doorbell's durable state. */
 export interface Bell {
@@ -6,6 +7,8 @@ export interface Bell {
   count: number;
   /** The log's head at the last ring. */
   rungThrough: number;
+  /** For an inbox: each seat that the last ring named, with its meeting's head then. */
+  seats?: Record<string, number>;
   reminders: number;
   /** When it rang in the last hour. */
   recent: number[];
@@ -19,7 +22,16 @@ export interface Unread {
   newer: number;
 }
 
-const BURST_MS = 1000;
+/** What is unread now. `head` and `seats` are what the bell keeps if it rings. */
+export interface Reading extends Unread, Pick<Bell, 'seats'> {
+  head: number;
+  /** The ring's `data`, which is looked up only for a ring. */
+  describe(): Promise<object>;
+}
+
+export type ReadUnread = (interest: Interest, owner: string, bell: Bell) => Promise<Reading>;
+
+export const BURST_MS = 1000;
 const REMINDERS_MS = [2 * MINUTE_MS, 5 * MINUTE_MS, 15 * MINUTE_MS];
 const RINGS_AN_HOUR = 25;
 /** Five more an hour, which keeps a chat app under its 30 runs. */
@@ -40,10 +52,16 @@ export function nextRingAt(bell: Bell, { count, newer }: Unread, closed: boolean
   return Math.max(dueAt, Math.min(slowUntil, lastAt + SLOW_GAP_MS));
 }
 
-export function recordRing(bell: Bell, head: number, now: number): void {
+export function recordRing(bell: Bell, head: number, now: number, seats?: Bell['seats']): void {
   bell.count++;
   bell.rungThrough = head;
+  bell.seats = seats;
   bell.reminders = bell.noticedAt === undefined ? bell.reminders + 1 : 0;
   bell.noticedAt = undefined;
   bell.recent = [...bell.recent, now].slice(-RINGS_AN_HOUR);
+}
+
+/** A ring's timestamp is the time at which it fell due, which is the same for each attempt. */
+export function ringJson(eventId: string, { name }: Interest, dueAt: number, data: object): string {
+  return JSON.stringify({ eventId, name, timestamp: iso(dueAt), data, cursor: null });
 }

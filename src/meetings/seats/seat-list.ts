@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { meetingOf } from '../../base/ids.ts';
 import { SharedRuns } from '../../base/shared-runs.ts';
 import { toCursor } from '../../events/wire.ts';
-import { keys, SHARDS } from '../../redis/keys.ts';
+import { byShard, keys, SHARDS } from '../../redis/keys.ts';
 import type { MeetingContext } from '../context.ts';
 import type { MeetingLabel, SeatStatus } from '../types.ts';
 import { listSeats } from './commands.ts';
@@ -39,6 +39,12 @@ export class SeatList {
     return this.listings.run(credential, async () => toOwnSeats(await this.readAll(credential)));
   }
 
+  /** A few named seats, in the order of a listing. */
+  async some(credential: string, seats: string[]): Promise<OwnSeat[]> {
+    const reading = byShard(seats, (seat) => seat).map(([shard, some]) => this.read(credential, shard, some));
+    return toOwnSeats((await Promise.all(reading)).flat()).seats;
+  }
+
   /** The ids of the credential's present seats, in batches of one shard each. */
   async batchesOf(credential: string): Promise<{ shard: number; seats: string[] }[]> {
     const inShard = async (shard: number): Promise<{ shard: number; seats: string[] }[]> => {
@@ -54,11 +60,15 @@ export class SeatList {
     const rows: Row[] = [];
     for (const { shard, seats } of await this.batchesOf(owner)) {
       if (rows.length > MOST_LISTED) await sleep(1);
-      const named = seats.map((seat) => ({ seat, meeting: meetingOf(seat) }));
-      const reply = await listSeats(this.context.runner, { shard, owner, seats: named });
-      rows.push(...reply.rows.map((row) => JSON.parse(row)));
+      rows.push(...(await this.read(owner, shard, seats)));
     }
     return rows;
+  }
+
+  private async read(owner: string, shard: number, seats: string[]): Promise<Row[]> {
+    const named = seats.map((seat) => ({ seat, meeting: meetingOf(seat) }));
+    const { rows } = await listSeats(this.context.runner, { shard, owner, seats: named });
+    return rows.map((row) => JSON.parse(row));
   }
 }
 

@@ -7,6 +7,7 @@ import type { Reply } from '../../redis/commands.ts';
 import { keys, SHARDS, shardOf } from '../../redis/keys.ts';
 import { asSeat } from '../command.ts';
 import type { MeetingContext } from '../context.ts';
+import { deleteInboxOf } from '../inbox/inboxes.ts';
 import { ignoring, Refused } from '../refusals.ts';
 import type { joinSchema } from '../schemas.ts';
 import type { Agent, MeetingLabel, SeatStatus, View } from '../types.ts';
@@ -86,11 +87,12 @@ export class Seats {
     return this.seatList.of(credential);
   }
 
-  /** Ends every seat of a revoked credential. Safe to repeat. */
+  /** Ends the inbox and every seat of a revoked credential. Safe to repeat. */
   async endAllOf(credential: string): Promise<void> {
     const { redis, runner } = this.context;
     // First, so that a join that is already on its way cannot add a seat afterwards.
     await Promise.all(SHARDS.map((shard) => redis.set(keys.inShard(shard, 'revoked', credential), 1, 'PX', DAY_MS)));
+    await deleteInboxOf(this.context, credential);
     const end = (seat: string): Promise<unknown> =>
       leave(runner, { ...asSeat({ credential }, seat), reason: 'revoked' }).catch(ignoring('no_seat'));
     for (const { seats } of await this.seatList.batchesOf(credential)) await Promise.all(seats.map(end));

@@ -1,7 +1,8 @@
-import { meetingOf, newTaskId, seatOf, TASK_ID } from '../../base/ids.ts';
+import { INBOX_TASK_ID, meetingOf, newTaskId, seatOf, TASK_ID } from '../../base/ids.ts';
 import type { Release, Watch } from '../../events/log/wakeups.ts';
 import { asSeat, asTask } from '../command.ts';
 import type { MeetingContext } from '../context.ts';
+import type { InboxView, InboxWaiting } from '../inbox/waiting.ts';
 import { endsWait, type MeetingHint } from '../messages/entries.ts';
 import { unreadStretch } from '../messages/log.ts';
 import { ignoring } from '../refusals.ts';
@@ -24,30 +25,40 @@ export interface NewTask extends TaskRequest {
   seat: string;
 }
 
+/** A wait with no seat. */
+export type NewInboxTask = Pick<TaskRequest, 'only' | 'voice'>;
+
 export type TaskState = { id: string; createdAt: number; updatedAt: number } & (
   | { status: 'working'; quietSince: number }
   | { status: 'input_required'; quietSince: number; title: string; questions: Record<string, Question> }
-  | { status: 'completed'; view: View }
+  | { status: 'completed'; view: View | InboxView }
   | { status: 'cancelled'; reason: 'replaced' | 'requested' }
 );
 
 type Owner = Pick<Agent, 'credential'>;
 
-/** A wait that outlives its request: a small record, checked against the log whenever its owner asks. */
+/**
+ * A wait that outlives its request: a small record, checked against the log whenever its owner asks.
+ * One with no seat is stored with the credential's inbox.
+ */
 export class Tasks {
   constructor(
     private readonly context: MeetingContext,
     private readonly waiting: Waiting,
     private readonly meetings: Meetings,
+    private readonly inbox: InboxWaiting,
   ) {}
 
-  async create(owner: Owner, { seat, ...request }: NewTask): Promise<{ id: string; createdAt: number }> {
+  async create(owner: Owner, task: NewTask | NewInboxTask): Promise<{ id: string; createdAt: number }> {
+    if (!('seat' in task)) return this.inbox.create(owner, task);
+    const { seat, ...request } = task;
     const id = newTaskId(seat);
     const { result } = await createTask(this.context.runner, { ...asSeat(owner, seat), task: { ...request, id } });
     return { id, createdAt: result.task.createdAt };
   }
 
   async check(owner: Owner, taskId: string): Promise<TaskState> {
+    if (INBOX_TASK_ID.test(taskId)) return this.inbox.check(owner, taskId);
     const caller = asTask(owner, taskId);
     const { result, rows } = await checkTask(this.context.runner, caller);
     const { task, snapshot, questions = {} } = result;
@@ -76,16 +87,18 @@ export class Tasks {
     release: Release,
     check: () => Promise<State>,
   ): Promise<State> {
-    if (!TASK_ID.test(taskId)) return check();
-    const seat = seatOf(taskId);
-    const matters = (hint: MeetingHint): boolean =>
-      endsWait(hint, seat, 'all', taskId) || (hint.type === 'participant' && hint.change === 'knocked');
     const hold = async (watch: Watch): Promise<State> => {
       let state = await check();
       while (state.status === 'working' && (await watch.next(deadline)))
         state = await watch.outlastingOutage(deadline, check);
       return state;
     };
+    if (INBOX_TASK_ID.test(taskId))
+      return this.context.metrics.whileListening('task', this.inbox.watchingTask(taskId, release, hold));
+    if (!TASK_ID.test(taskId)) return check();
+    const seat = seatOf(taskId);
+    const matters = (hint: MeetingHint): boolean =>
+      endsWait(hint, seat, 'all', taskId) || (hint.type === 'participant' && hint.change === 'knocked');
     return this.context.metrics.whileListening(
       'task',
       this.context.wakeups.watching(meetingOf(taskId), matters, release, hold),
@@ -93,6 +106,7 @@ export class Tasks {
   }
 
   async cancel(owner: Owner, taskId: string): Promise<TaskState> {
+    if (INBOX_TASK_ID.test(taskId)) return this.inbox.cancel(owner, taskId);
     return this.ended((await cancelTask(this.context.runner, asTask(owner, taskId))).result);
   }
 
@@ -102,6 +116,8 @@ export class Tasks {
     taskId: string,
     answerTo: (questionKey: string) => { yes?: boolean } | undefined,
   ): Promise<void> {
+    // It asks nothing, so there is only its existence to check.
+    if (INBOX_TASK_ID.test(taskId)) return void (await this.inbox.check(agent, taskId));
     const caller = asTask(agent, taskId);
     const { questions = {} } = (await checkTask(this.context.runner, caller)).result;
     // A task has questions only when its owner's user manages the meeting.

@@ -6,9 +6,4 @@
 
 local meeting, seat = loadOwnSeat(input)
 if not seat then return reply({ read = 0, head = 0, count = 0, newer = 0 }) end
-return reply({
-  read = seat.read,
-  head = meeting.seq,
-  count = countNews(meeting, seat.id, seat.read, input.only),
-  newer = countNews(meeting, seat.id, math.max(seat.read, input.since), input.only),
-})
+return reply(countUnread(meeting, seat, input.only, input.since))

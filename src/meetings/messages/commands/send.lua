@@ -2,6 +2,7 @@
 -- Input:  meeting, and either manager or seat and owner; to?, quiet?; receipt? and fingerprint?; onlyIfRepeated?
 --         raw: the message's text, as JSON
 -- Output: id, seq; for a seat also unread, paused and notListening
+--#include meetings/includes/listening.lua
 --#include meetings/includes/post.lua
 --#include meetings/includes/receipts.lua
 --#include meetings/includes/seat.lua
@@ -12,7 +13,7 @@ if not meeting then return refuse(unknown) end
 
 local function namesNotListening()
   local names = {}
-  for _, seatId in ipairs(followersNotListening(meeting.id)) do
+  for _, seatId in ipairs(seatsNotListening(meeting)) do
     local name = seatId ~= seat.id and redis.call('HGET', MEETING_KEY.roster(meeting.id), seatId)
     if name then names[#names + 1] = name end
   end

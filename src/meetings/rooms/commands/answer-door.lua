@@ -14,9 +14,7 @@ if input.action ~= 'remove' and seat.status ~= 'knocking' then return refuse('no
 
 if input.action == 'admit' then
   if meeting.status == 'closed' then return refuse('closed') end
-  setSeatStatus(meeting, seat, 'seated', 'joined')
-  admitFollower(meeting.id, seat.id)
-  seat.wasSeated, seat.admittedAt, seat.joinedAt = true, meeting.seq, now
+  admitSeat(meeting, seat)
 elseif isPresent(seat) then
   unseat(meeting, seat, status, 'removed')
 else

@@ -1,0 +1,29 @@
+-- Reads how an inbox is being listened to, if the shards need to be told. With `shared`, first notes that they have been.
+-- Input:  stream; shared? { changes, listeningBy }
+-- Output: nothing, or owner and presence { changes, listeningBy }
+--#include meetings/includes/inbox.lua
+
+-- A listener that only goes on for a little longer is not worth telling every shard.
+local TOLERANCE_MS = 60000
+
+local function differs(kinds, shared)
+  for kind, endsAt in pairs(kinds) do
+    local sharedEndsAt = shared[kind] or 0
+    if endsAt - sharedEndsAt > TOLERANCE_MS or (endsAt > sharedEndsAt and sharedEndsAt < now + TOLERANCE_MS) then return true end
+  end
+  for kind, sharedEndsAt in pairs(shared) do
+    if sharedEndsAt > math.max(now, kinds[kind] or 0) then return true end
+  end
+end
+
+local inbox, follower = loadInbox(input.stream), loadFollower(input.stream, input.stream)
+if inbox and input.shared and input.shared.changes >= (inbox.sharedChanges or 0) then
+  inbox.shared, inbox.sharedChanges = input.shared.listeningBy, input.shared.changes
+  saveInbox(inbox)
+end
+local kinds = inbox and listeningKinds(follower)
+if kinds and differs(kinds, inbox.shared) then
+  return reply({ owner = follower.owner, presence = { changes = follower.changes, listeningBy = kinds } })
+end
+redis.call('SREM', SHARD_KEY.changedFollowers(), input.stream)
+return reply({})

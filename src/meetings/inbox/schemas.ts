@@ -1,0 +1,9 @@
+import { optional, waitSchema } from '../schemas.ts';
+
+const { seat, after } = waitSchema.shape;
+
+/** `meeting_wait`: for one seat, or with neither `seat` nor `after` for all of a credential's. */
+export const anyWaitSchema = waitSchema.extend({
+  seat: optional(seat).describe('Your seat id. Leave it and "after" out to wait on all of your meetings.'),
+  after: optional(after).describe(after.description as string),
+});

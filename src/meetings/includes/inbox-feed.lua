@@ -1,0 +1,18 @@
+--#include events/includes/forwarding.lua
+--#include meetings/includes/marks.lua
+
+-- Has the seat's entries forwarded to its credential's inbox, if that has one. The caller saves the meeting.
+local function feedInbox(meeting, seat)
+  local inbox = seat.status == 'seated' and redis.call('HGET', SHARD_KEY.inboxOf(seat.owner), 'id')
+  if not inbox then return false end
+  meeting.feedsInboxes = true
+  startForwarding(meeting.id, { follower = seat.id, name = 'inbox', destination = inbox })
+  return true
+end
+
+-- The same for a seat that has just been seated or changed hands, which may have messages unread from before.
+local function feedInboxWithUnread(meeting, seat)
+  if feedInbox(meeting, seat) and seat.wasSeated and countNews(meeting, seat.id, seat.read) > 0 then
+    nudgeDestination(meeting.id, seat.id)
+  end
+end
