@@ -86,6 +86,7 @@ function buildParts(
   const meetings = new Meetings(context, publicUrl);
   const seats = new Seats(context);
   const waiting = new Waiting(context);
+  const notes = new Notes(context);
   const assignments = new Assignments(context, engine.timers);
 
   const tokens = new Tokens(store);
@@ -115,11 +116,11 @@ function buildParts(
     gate: new Gate(tokens, sessions, new RateLimit(settings.rateLimit), new Origins(publicUrl, settings)),
     held: new HeldRequests(),
     openRequests: new OpenRequests(),
-    transcript: new Transcript(context),
+    transcript: new Transcript(context, notes, assignments),
     speaking: new Speaking(context),
     tasks: new Tasks(context, waiting, meetings, inboxWaiting),
     sources: new Sources(context, vault, publicUrl),
-    notes: new Notes(context),
+    notes,
     assignments,
     assignmentTasks: new AssignmentTasks(context, assignments),
     subscriptions,

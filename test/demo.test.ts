@@ -14,12 +14,12 @@ const isGone = (url: string) =>
     () => true,
   );
 
-test('the demo shows a challenge, a delivery, a failure and its retry, whatever the settings, and leaves nothing', async () => {
+test('the demo shows a challenge, a delivery, a failure, its retry and an assignment, whatever the settings, and leaves nothing', async () => {
   const TMPDIR = scratchFolder();
   const { code, stdout, stderr } = await run(['demo'], { TMPDIR, EARSHOT_PORT: 'none', EARSHOT_DATA_DIR: TMPDIR });
   expect(code, stderr).toBe(0);
   expect(stdout.match(/^\w+/gm)!.join(' ')).toBe(
-    'start meeting challenge message delivery message failure retry signature done',
+    'start meeting challenge message delivery message failure retry signature assign checkpoint resume result done',
   );
   expect(stdout.match(/webhook-signature v1,\S+ verified/g)).toHaveLength(4);
   const [, delivered, failed, retried] = stdout.match(/webhook-id \S+/g)!;

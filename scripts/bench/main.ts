@@ -3,6 +3,7 @@ import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import type { Bench } from './contenders.ts';
 import { Listeners } from './listeners.ts';
+import { assignments } from './sections/assignments.ts';
 import { bystander } from './sections/bystander.ts';
 import { deliveries, latency } from './sections/deliveries.ts';
 import { isolation } from './sections/isolation.ts';
@@ -18,6 +19,7 @@ const SECTIONS: Record<string, (bench: Bench) => Promise<void>> = {
   latency,
   requests,
   waking,
+  assignments,
   isolation,
   bystander,
   'long-meeting': longMeeting,

@@ -1,6 +1,6 @@
 import { EarshotError, type ErrorCode, messageOf } from '../base/errors.ts';
 
-type Method = 'GET' | 'POST' | 'PATCH' | 'DELETE';
+type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 
 /** Longer than the server holds any request. */
 const ANSWER_WITHIN_MS = 60_000;

@@ -7,6 +7,7 @@ import { addListenCommand } from './listen/command.ts';
 import { addKeyCommands, addUserCommands } from './manage/accounts.ts';
 import { addMeetingCommands } from './manage/meetings.ts';
 import { addSourceCommands } from './manage/sources.ts';
+import { addAssignmentCommands, addNotesCommands } from './manage/work.ts';
 import { tell } from './terminal.ts';
 
 const program = new Command('earshot')
@@ -30,10 +31,12 @@ program
   .action(async () => (await import('./serve.ts')).serve());
 program
   .command('demo')
-  .description('hold a short meeting on a throwaway server, and watch its webhooks')
+  .description('hold a short meeting on a throwaway server: watch its webhooks, and work change hands')
   .action(async () => (await import('./demo/demo.ts')).demo());
 addListenCommand(program);
 addMeetingCommands(program);
+addNotesCommands(program);
+addAssignmentCommands(program);
 addSourceCommands(program);
 addKeyCommands(program);
 addUserCommands(program);

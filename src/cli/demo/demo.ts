@@ -6,12 +6,10 @@ import type { View } from '../../meetings/types.ts';
 import { Api } from '../api.ts';
 import { newCertificate } from '../certificate.ts';
 import { McpClient } from '../mcp-client.ts';
-import { print } from '../terminal.ts';
+import { handOverWork } from './hand-over.ts';
 import { type Post, Receiver } from './receiver.ts';
+import { step } from './step.ts';
 import { Throwaway } from './throwaway.ts';
-
-const step = (label: string, ...lines: string[]): Promise<void> =>
-  print(lines.map((line, index) => (index === 0 ? label : '').padEnd(11) + line).join('\n'));
 
 const idOf = ({ headers }: Post): string | undefined => headers['webhook-id'];
 const signatureOf = (post: Post): string[] => [
@@ -30,7 +28,9 @@ export async function demo(): Promise<void> {
     const { url, managerKey, agentKey } = await server.ready();
     await step('start', `A throwaway Earshot is at ${url}, and an agent's receiver at ${origin}.`);
     await agent.connect(url, agentKey);
-    await holdMeeting(new Api(url, managerKey), agent, receiver, { mode: 'webhook', url: `${origin}/hook`, secret });
+    const manager = new Api(url, managerKey);
+    await holdMeeting(manager, agent, receiver, { mode: 'webhook', url: `${origin}/hook`, secret });
+    await handOverWork(manager, agent);
   } catch (error) {
     throw new SetupError(`The demo failed. ${messageOf(error)}`);
   } finally {

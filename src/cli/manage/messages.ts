@@ -45,6 +45,7 @@ export function addMessageCommands(group: Command): void {
   meetingCommand(group, 'export', 'print the whole meeting as Markdown or JSON Lines')
     .addOption(choice('--format <format>', 'the default is markdown, or jsonl with --json', ['markdown', 'jsonl']))
     .option(...SEATS_OPTION)
+    .option('--overview', 'start JSON Lines with the agenda, outcome, notes and assignments, as Markdown does')
     .action(onMeeting(printExport));
 }
 
@@ -103,10 +104,10 @@ async function printMessages(
 async function printExport(
   { api, json }: Manager,
   path: string,
-  options: { format?: string; seats?: true },
+  options: { format?: string; seats?: true; overview?: true },
 ): Promise<void> {
   const format = options.format ?? (json ? 'jsonl' : 'markdown');
-  const { body } = await api.open('GET', `${path}/export${queryString({ format, seats: options.seats })}`);
+  const { body } = await api.open('GET', `${path}/export${queryString({ ...options, format })}`);
   try {
     for await (const text of body?.pipeThrough(new TextDecoderStream()) ?? []) await write(inertLines(text));
   } catch (error) {

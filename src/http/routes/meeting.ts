@@ -28,6 +28,7 @@ const exportSchema = z.object({
       .pipe(z.enum(['markdown', 'md', 'jsonl'])),
   ),
   seats: optional(z.boolean()),
+  overview: optional(z.boolean()),
 });
 const deadLetterSchema = z.strictObject({ seq: optional(position) });
 
@@ -122,7 +123,7 @@ async function sendExport(
   { meetings, transcript }: Services,
   { manager, id, request, response }: ManagerCall,
 ): Promise<void> {
-  const { format: asked, seats } = validate(exportSchema, queryOf(request));
+  const { format: asked, ...extras } = validate(exportSchema, queryOf(request));
   const lines = asked ? asked === 'jsonl' : /ndjson|jsonl/.test(request.headers.accept ?? '');
   const format = lines ? 'jsonl' : 'markdown';
   const meeting = await meetings.describe(manager, id);
@@ -132,7 +133,7 @@ async function sendExport(
     'cache-control': 'no-store',
     'x-content-type-options': 'nosniff',
   });
-  await pipeline(transcript.export(manager, meeting, format, seats), response).catch((error) => {
+  await pipeline(transcript.export(manager, meeting, format, extras), response).catch((error) => {
     if (errnoOf(error) !== 'ERR_STREAM_PREMATURE_CLOSE') throw error;
   });
 }

@@ -147,6 +147,15 @@ export class Assignments {
     return { assignments, after: assignments.at(-1)?.assignment ?? after, hasMore: result.hasMore };
   }
 
+  /** All of them, in pages that are never empty. */
+  async *pages(manager: string, meeting: string): AsyncGenerator<AssignmentDetail[]> {
+    for (let after = 0, hasMore = true; hasMore; ) {
+      const page = await this.list(manager, meeting, { after });
+      if (page.assignments.length > 0) yield page.assignments;
+      ({ after, hasMore } = page);
+    }
+  }
+
   async describe(manager: string, meeting: string, assignment: number): Promise<AssignmentDetail> {
     const [detail] = (await this.list(manager, meeting, { after: assignment - 1 }, 1)).assignments;
     if (!detail) throw new Refused('no_assignment');

@@ -1,5 +1,6 @@
-import { type AsManager, meetingCommand } from '../command.ts';
+import { type AsManager, type AsSeat, meetingCommand } from '../command.ts';
 import type { Receipt, Speaker } from '../messages/commands.ts';
+import type { NotesPage } from '../notes/types.ts';
 import type { StoredAssignment } from './stored.ts';
 import type { ManagerAction, TextName, WorkAction } from './types.ts';
 
@@ -55,6 +56,10 @@ export const takeStep = meetingCommand<
   { assignment: StoredAssignment; lean?: boolean; obstacle?: Obstacle }
 >(here, 'take-step');
 export const checkTask = meetingCommand<AsAsker & Watching, { assignment: StoredAssignment }>(here, 'check-task');
+export const readBriefing = meetingCommand<
+  AsSeat,
+  { notes: NotesPage; assignments: StoredAssignment[]; lean?: boolean }
+>(here, 'read-briefing');
 export const fireTimer = meetingCommand<{ meeting: string; assignment: number }>(here, 'fire-timer');
 export const list = meetingCommand<
   AsManager & { after: number; most: number; unfinished?: boolean; texts: readonly TextName[] },

@@ -1,7 +1,9 @@
 import type { z } from 'zod';
 import { MEETING_ID } from '../../base/ids.ts';
 import type { Release, Watch } from '../../events/log/wakeups.ts';
+import type { Assignments } from '../assignments/assignments.ts';
 import type { MeetingContext } from '../context.ts';
+import type { Notes } from '../notes/notes.ts';
 import { Refused } from '../refusals.ts';
 import type { transcriptSchema } from '../schemas.ts';
 import type { MeetingDetail } from '../types.ts';
@@ -9,6 +11,7 @@ import { deadlineIn } from '../waiting/waiting.ts';
 import type { MeetingHint } from './entries.ts';
 import { asJsonLines, asMarkdown, type ExportFormat } from './export.ts';
 import { type TranscriptLine, type TranscriptPage, toLines } from './lines.ts';
+import { type Overview, overviewAsJsonLines, overviewAsMarkdown } from './overview.ts';
 import { Search } from './search.ts';
 
 const PAGE_CHARS = 256_000;
@@ -19,7 +22,11 @@ const EARLIER_STEP = 25;
 export class Transcript {
   readonly search: Search;
 
-  constructor(private readonly context: MeetingContext) {
+  constructor(
+    private readonly context: MeetingContext,
+    private readonly notes: Notes,
+    private readonly assignments: Assignments,
+  ) {
     this.search = new Search(context.meetingLog);
   }
 
@@ -50,10 +57,27 @@ export class Transcript {
     return metrics.whileListening('page', wakeups.watching(id, matters, release, hold));
   }
 
-  /** The whole meeting as it stood in `meeting`, a page at a time. Markdown always tells of the seats. */
-  export(manager: string, meeting: MeetingDetail, format: ExportFormat, seats = false): AsyncGenerator<string> {
-    if (format === 'markdown') return asMarkdown(meeting, this.pages(manager, meeting, true));
-    return asJsonLines(this.pages(manager, meeting, seats));
+  /**
+   * The whole meeting as it stood in `meeting`, a page at a time. Markdown has everything. JSON Lines has only messages
+   * unless more is asked for, since programs read each line as one.
+   */
+  async *export(
+    manager: string,
+    meeting: MeetingDetail,
+    format: ExportFormat,
+    asked: { seats?: boolean; overview?: boolean },
+  ): AsyncGenerator<string> {
+    if (format === 'markdown') {
+      yield* overviewAsMarkdown(meeting, await this.overview(manager, meeting.id));
+      yield* asMarkdown(this.pages(manager, meeting, true));
+    } else {
+      if (asked.overview) yield* overviewAsJsonLines(meeting, await this.overview(manager, meeting.id));
+      yield* asJsonLines(this.pages(manager, meeting, asked.seats ?? false));
+    }
+  }
+
+  private async overview(manager: string, id: string): Promise<Overview> {
+    return { notes: await this.notes.read(manager, id), assignments: this.assignments.pages(manager, id) };
   }
 
   private async *pages(manager: string, { id, head }: MeetingDetail, seats: boolean): AsyncGenerator<TranscriptLine[]> {

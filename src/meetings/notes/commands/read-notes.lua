@@ -14,8 +14,5 @@ if input.version then
   if not notes and input.version > 0 then return refuse('no_notes_version') end
 end
 if not notes then return reply({ text = '', version = 0 }) end
-if seat and seat.notesSeen ~= notes.version then
-  seat.notesSeen = notes.version
-  saveSeat(meeting, seat)
-end
+if markNotesSeen(meeting, seat) then saveSeat(meeting, seat) end
 return reply({ text = textOfNotes(meeting, notes), version = notes.version, by = notes.by, at = notes.at })

@@ -1,7 +1,6 @@
 -- Replaces the notes or adds to them. It appends nothing to the log, so it wakes nobody.
 -- Input:  meeting, and either manager or seat and owner; append, or text and version
 -- Output: text, version, by?, at?; and obstacle ('stale' or 'too_large') if nothing was changed because of it
---#include events/includes/stream.lua
 --#include meetings/includes/notes.lua
 --#include meetings/includes/seat.lua
 
@@ -42,8 +41,5 @@ redis.call('HSET', MEETING_KEY.notes(meeting.id), 'page:' .. notes.page, text, v
 notes.head, notes.appendHash = meeting.seq, appendHash
 meeting.notes, meeting.bytes = notes, meeting.bytes + bytes
 saveMeeting(meeting)
-if seat then
-  seat.notesSeen = version
-  saveSeat(meeting, seat)
-end
+if markNotesSeen(meeting, seat) then saveSeat(meeting, seat) end
 return replyWith(notes, text)
