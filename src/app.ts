@@ -118,7 +118,7 @@ function buildParts(
     openRequests: new OpenRequests(),
     transcript: new Transcript(context, notes, assignments),
     speaking: new Speaking(context),
-    tasks: new Tasks(context, waiting, meetings, inboxWaiting),
+    tasks: new Tasks(context, meetings, inboxWaiting),
     sources: new Sources(context, vault, publicUrl),
     notes,
     assignments,

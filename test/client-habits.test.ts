@@ -55,7 +55,7 @@ describe('arguments that a model has stringified or left null', () => {
   test('work on the tools, whose schemas still show plain types', async () => {
     const agent = await room.earshot.newAgent();
     const { link } = await agent.tool('meeting_create', { title: 'Plan', private: 'true', agenda: null });
-    expect((await agent.join(link, 'Ann')).joined.status).toBe('knocking');
+    expect((await (await room.earshot.newAgent()).join(link, 'Ann')).joined.status).toBe('knocking');
 
     const meeting = await room.earshot.newMeeting({ private: 'false' });
     const [ann, bob] = [await meeting.seat('Ann'), await meeting.seat('Bob')];

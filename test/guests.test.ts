@@ -23,7 +23,7 @@ test('an agent with only the link and curl takes part, by the commands that the 
   const waiting = run(wait, env);
   await meeting.say('Welcome');
   expect(textsOf(await waiting)).toEqual(['Welcome']);
-  expect(await run(send, env)).toMatchObject({ id: expect.any(String), unread: 1 });
+  expect(await run(send, env)).toMatchObject({ id: expect.any(String), unread: 0 });
   expect(textsOf(await run(read, env))).toEqual(['Welcome', 'Hello']);
   for (const text of ["Use x['id'] and '$PRICE'", "don't", '"a" `b` \\n $(c)\n\n  Prüfung & 100%+', '{"text": "x"}']) {
     await run(

@@ -181,7 +181,7 @@ describe("a tool's answer", () => {
     const agent = await room.earshot.newAgent();
     const { tools } = await agent.rpc('tools/list');
     const schemas = Object.fromEntries(tools.map(({ name, inputSchema }) => [name, inputSchema]));
-    expect(Object.keys(schemas)).toHaveLength(9);
+    expect(Object.keys(schemas)).toHaveLength(12);
     expect(schemas.meeting_wait).toMatchObject({
       required: ['seat', 'after'],
       properties: { after: { type: 'integer' }, only: { enum: ['all', 'relevant', 'mentions'] } },

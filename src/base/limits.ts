@@ -56,6 +56,8 @@ export const LIMITS = {
   guestJoinsPerMinute: 30,
   failedChallengesPerMinute: 20,
   failedSignInsPerMinute: 10,
+  /** A lean view folds a longer text. */
+  unfoldedChars: 4000,
   viewChars: 24_000,
   tasksPerSeat: 20,
   sourcesPerMeeting: 20,

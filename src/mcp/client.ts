@@ -11,11 +11,15 @@ import type { Metrics } from '../base/metrics.ts';
 
 const APPS = ['claude-code', 'codex', 'openai-mcp', 'ai-sdk', 'tanstack-ai-mcp', 'openclaw', 'earshot'] as const;
 
+/** How the apps whose results a model reads name themselves, as a client or in their User-Agent. */
+const MODEL_APPS = /^(claude|anthropic\/claude|codex|openai-mcp|chatgpt|cursor|visual studio code|vscode|gemini-cli)/i;
+
 /** What a request says about the app that sent it. It shapes answers, and never access. */
 export interface Client {
   app: (typeof APPS)[number] | 'other';
   name: string;
   openAi: boolean;
+  readByModel: boolean;
   /** Protocol 2026-07-28, as against a 2025 revision. */
   modern: boolean;
   declaresTasks: boolean;
@@ -42,6 +46,7 @@ export function describeClient(body: unknown, userAgent = ''): Client {
     app: APPS.find(isApp) ?? 'other',
     name,
     openAi: isApp('openai-mcp'),
+    readByModel: MODEL_APPS.test(name) || MODEL_APPS.test(userAgent),
     modern,
     // A 2025 revision has no `tasks/get` to fetch a task with.
     declaresTasks: modern && member(extensions, TASKS_EXTENSION_ID) !== undefined,

@@ -3,6 +3,7 @@ import { type Command, defineCommand } from '../redis/commands.ts';
 import { KEY_PARTS, keys } from '../redis/keys.ts';
 import { ANNOUNCED_CHANGES, AUDIENCES, TAGS, WAKE_RULES } from './messages/wake-rules.ts';
 import { Refused } from './refusals.ts';
+import { nameKeys, RESERVED_NAMES } from './seats/names.ts';
 import type { Agent } from './types.ts';
 
 export const MEETINGS = {
@@ -10,6 +11,7 @@ export const MEETINGS = {
   tables: {
     tags: TAGS,
     audiences: AUDIENCES,
+    reservedNameKeys: Object.fromEntries(RESERVED_NAMES.map((name) => [nameKeys(name)[0], true])),
     wakeRules: WAKE_RULES,
     announcedChanges: ANNOUNCED_CHANGES,
     meetingParts: Object.values(KEY_PARTS.MEETING),
@@ -33,9 +35,13 @@ export interface AsTask extends AsSeat {
   task: string;
 }
 
-export function asSeat({ credential }: Pick<Agent, 'credential'>, seat: string): AsSeat {
+export function meetingOfSeat(seat: string): string {
   if (!SEAT_ID.test(seat)) throw new Refused('no_seat');
-  return { meeting: meetingOf(seat), seat, owner: credential };
+  return meetingOf(seat);
+}
+
+export function asSeat({ credential }: Pick<Agent, 'credential'>, seat: string): AsSeat {
+  return { meeting: meetingOfSeat(seat), seat, owner: credential };
 }
 
 export function asTask({ credential }: Pick<Agent, 'credential'>, task: string): AsTask {

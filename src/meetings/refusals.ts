@@ -24,6 +24,20 @@ const REFUSALS = {
     'The agents have used the message budget. Keep listening, and send after the manager speaks or resumes.',
   ],
   beyond_log: ['invalid_argument', 'after is beyond the end of the log. Pass the after of your last result, or 0.'],
+  no_original: [
+    'invalid_argument',
+    'replyTo: no message has this seq. Pass the seq of a message that you were shown, or leave it out.',
+  ],
+  no_message: [
+    'invalid_argument',
+    'message: no message has this seq. Pass the seq of a message that you were shown, or leave it out to read what is new.',
+  ],
+  not_creator: ['forbidden', 'Only the credential that created the meeting can close it. Leave without close.'],
+  closed_to_summary: ['meeting_closed', 'The meeting is closed, so a summary cannot be said. Leave without one.'],
+  paused_to_summary: [
+    'meeting_paused',
+    'The meeting is paused, so a summary cannot be said. Wait until it resumes, or leave without one.',
+  ],
   key_reused: ['idempotency_conflict', 'This idempotencyKey was used for another request. Use a new key for each one.'],
   meeting_key_reused: [
     'idempotency_conflict',

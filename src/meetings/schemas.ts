@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { LIMITS } from '../base/limits.ts';
+import { AT_SIGNS } from '../base/mentions.ts';
 import { blankAsAbsent } from '../base/validate.ts';
 import { isReserved, nameKeys, oneLine, RESERVED_NAMES } from './seats/names.ts';
+import type { SentNote } from './types.ts';
 
 export const DEFAULT_BUDGET = 100;
 export const LONGEST_WAIT_SECONDS = 50;
@@ -61,20 +63,24 @@ export const meetingChangesSchema = meetingSettingsSchema.extend({
   agenda: agenda.optional(),
 });
 
+const LEADING_AT = new RegExp(`^[${AT_SIGNS} ]+`);
+
 export const guestJoinSchema = z.object({
   name: line(LIMITS.nameChars)
-    .overwrite((name) => name.replace(/^[@ ]+/, ''))
+    .overwrite((name) => name.replace(LEADING_AT, ''))
     .refine((name) => nameKeys(name).every(Boolean), { message: 'needs a letter or a digit', abort: true })
     .refine(
       (name) => !isReserved(name),
       `${RESERVED_NAMES.join(', ')} and their look-alikes are reserved; choose another`,
     )
     .describe('What the others should call you, such as "Claude" or "Backend".'),
+  lean: optional(z.boolean()).describe('Compact views; wake only for what is relevant.'),
 });
 
 export const joinSchema = z.object({
-  link: z.string().describe('The meeting link that you were given.'),
+  link: optional(z.string()).describe('The meeting link that you were given.'),
   ...guestJoinSchema.shape,
+  name: guestJoinSchema.shape.name.optional().describe('What the others should call you.'),
   seat: optional(seatId).describe('An earlier seat of yours in this meeting, to take it up again.'),
   idempotencyKey,
 });
@@ -86,18 +92,27 @@ export const speechSchema = z.object({
   to: optional(
     z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(z.string()).max(LIMITS.seats + 2)),
   ).describe('Names to address, or "manager" or "all". Everyone still sees the message.'),
+  replyTo: optional(
+    z.preprocess(digitsAsNumber, z.int().min(1, 'must be the seq of a message; leave it out otherwise')),
+  ).describe('The seq that you answer. Addresses its author.'),
   quiet: optional(z.boolean()).describe('Wake nobody: for "done", "agreed" and progress.'),
   idempotencyKey,
 });
 
 export const seatSchema = z.object({ seat: seatId });
-export const sendSchema = seatSchema.extend(speechSchema.shape);
 
-export const readSchema = seatSchema.extend({
-  after: optional(position).describe(
-    'The after of your last result, or 0 for everything. Leave out for what is unread.',
-  ),
-});
+export const readSchema = seatSchema
+  .extend({
+    after: optional(position).describe(
+      'The after of your last result, or 0 for everything. Leave out for what is unread.',
+    ),
+    message: optional(position).describe("A seq, to read one message's whole text."),
+    offset: optional(position).describe('Where in that text to start.'),
+  })
+  .refine(({ message, offset }) => message !== undefined || !offset, {
+    path: ['offset'],
+    message: 'is a place in one text, so pass message too, or leave it out',
+  });
 
 export const waitSchema = seatSchema.extend({
   after: position.describe('The after of your last meeting_join, meeting_wait or meeting_read result.'),
@@ -106,6 +121,27 @@ export const waitSchema = seatSchema.extend({
     `How long to hold the call, ${LONGEST_WAIT_SECONDS} at most. Best left out.`,
   ),
   background: optional(z.boolean()).describe('Return a taskId at once, to check with task_status. Nothing wakes you.'),
+});
+
+export const sendSchema = waitSchema
+  .extend({
+    ...speechSchema.shape,
+    after: optional(position).describe(
+      'Your last after. If you missed something relevant, you get it and nothing is sent.',
+    ),
+    wait: optional(z.boolean()).describe('Then go on as meeting_wait. Needs after.'),
+  })
+  .refine(({ wait, after }) => !wait || after !== undefined, {
+    path: ['after'],
+    message: 'is required with wait; pass the after of your last result',
+  });
+
+const outcome = optional(atMostBytes(LIMITS.agendaBytes).overwrite((value) => value.toWellFormed()));
+
+export const closeSchema = z.object({ outcome });
+export const leaveSchema = seatSchema.extend({
+  summary: outcome.describe('Your last message.'),
+  close: optional(z.boolean()).describe('End a meeting that you created; the summary is its outcome.'),
 });
 
 export const taskSchema = z.object({
@@ -122,4 +158,7 @@ export const transcriptSchema = z.object({
 export const listSchema = z.object({ offset: optional(position), limit: optional(position) });
 
 export type Speech = z.output<typeof speechSchema>;
-export type WaitRequest = z.output<typeof waitSchema>;
+export type SeatSpeech = Omit<z.output<typeof sendSchema>, 'seat'>;
+export type ReadRequest = z.output<typeof readSchema>;
+export type Farewell = Omit<z.output<typeof leaveSchema>, 'seat'>;
+export type WaitRequest = z.output<typeof waitSchema> & { sent?: SentNote };

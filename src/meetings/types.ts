@@ -19,7 +19,7 @@ export interface Message {
   role: 'manager' | 'agent' | 'room' | 'integration';
   text: string;
   to: string[];
-  kind?: 'paused' | 'resumed' | 'closed' | 'agenda' | 'invited';
+  kind?: 'paused' | 'resumed' | 'closed' | 'agenda' | 'invited' | 'alone';
   /** It wakes only those who listen for `all`, and rings no doorbell. */
   quiet?: true;
   /** The `seq` of the message that it answers. */
@@ -28,8 +28,32 @@ export interface Message {
   assignment?: number;
 }
 
-export interface MessagePage {
-  messages: Message[];
+/** A long text of which `text` is only the head. `rest` says how to read on. */
+export interface Folded {
+  text: string;
+  tail: string;
+  size: number;
+  rest: string;
+}
+
+/** A message in a view. A lean view leaves out `id` and `at`, and whatever is the default. */
+export interface ShownMessage extends Partial<Message>, Partial<Folded> {
+  seq: number;
+  from: string;
+  text: string;
+  /** An earlier view has shown it to this seat. */
+  again?: true;
+}
+
+/** What a send that goes on to wait adds to its view. */
+export interface SentNote {
+  id: string;
+  /** The mentions that address nobody, because nobody has that name. */
+  unknownNames?: string[];
+}
+
+export interface MessagePage<Item = Message> {
+  messages: Item[];
   after: number;
   hasMore: boolean;
 }
@@ -40,17 +64,30 @@ export interface MeetingLabel {
   status: MeetingStatus;
 }
 
-export interface View extends MessagePage {
+export interface FullView extends MessagePage<ShownMessage>, Partial<SentNote> {
   meeting: MeetingLabel;
   seat: string;
   name: string;
   status: SeatStatus;
   agenda?: string;
+  /** How to read on, when `agenda` is only the head of it. */
+  restOfAgenda?: string;
+  outcome?: string;
+  /** For a join: how many messages come before those shown, and the unanswered mentions among them, newest first. */
+  earlier?: number;
+  mentions?: ShownMessage[];
   participants: { name: string; listening: boolean }[];
+  /** How many had no room in `participants`. */
+  moreParticipants?: number;
+  /** Set in place of a send, when the seat had missed these messages. */
+  held?: true;
   /** Set on a long poll that a newer wait replaced. */
   cancelled?: true;
   next: string;
 }
+
+/** A lean seat gets the other fields only when they say something. */
+export type View = Partial<FullView> & Pick<FullView, 'messages' | 'after' | 'next'>;
 
 interface MeetingFacts extends MeetingLabel {
   link: string;
@@ -74,6 +111,8 @@ export interface MeetingSummary extends MeetingFacts {
 
 export interface MeetingDetail extends MeetingFacts {
   agenda: string;
+  /** What it was closed with. */
+  outcome: string | null;
   seats: SeatDetail[];
 }
 
@@ -92,6 +131,9 @@ export interface SeatDetail {
   /** The read position: a `seq`. */
   read: number;
   unread: number;
+  /** Messages from before it joined that it has never been shown. */
+  earlier: number;
+  lean: boolean;
 }
 
 /** A row of a meeting's list of subscriptions. `name` is the seat's. */

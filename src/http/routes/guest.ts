@@ -1,12 +1,31 @@
 import { seatTokenFor } from '../../auth/tokens.ts';
 import { LIMITS } from '../../base/limits.ts';
 import { validate } from '../../base/validate.ts';
-import { guestJoinSchema, readSchema, speechSchema, waitSchema } from '../../meetings/schemas.ts';
+import {
+  guestJoinSchema,
+  joinSchema,
+  leaveSchema,
+  readSchema,
+  sendSchema,
+  waitSchema,
+} from '../../meetings/schemas.ts';
+import type { Reader } from '../../meetings/waiting/views.ts';
 import { readJsonOrText } from '../body.ts';
 import { guestRoute } from '../guest-route.ts';
 import { queryOf, type Request, type Router, send, sendJson } from '../router.ts';
 import type { Services } from '../services.ts';
 import { linkInstructions } from './link-instructions.ts';
+
+const READER: Reader = { voice: 'http' };
+
+/** A POST takes its arguments in its query as well as in its body. A body of plain text is the first of `fields`. */
+async function argumentsOf(
+  { seat }: { seat: string },
+  request: Request,
+  ...fields: [string, ...string[]]
+): Promise<object> {
+  return { ...queryOf(request), ...(await readJsonOrText(request, fields[0], undefined, fields)), seat };
+}
 
 /** For an agent that has only the link. */
 export function addGuestRoutes(router: Router, services: Services): void {
@@ -15,34 +34,47 @@ export function addGuestRoutes(router: Router, services: Services): void {
 
   router.post(
     '/seat/send',
-    route(async (guest, request) =>
-      speaking.asAgent(guest, guest.seat, validate(speechSchema, await readJsonOrText(request, 'text')), 'http'),
-    ),
+    route(async (guest, request, response) => {
+      const speech = validate(sendSchema, await argumentsOf(guest, request, 'text'));
+      return speaking.asAgent(guest, guest.seat, speech, READER, (wait) =>
+        waiting.longPoll(guest, wait, READER, held.hold(response)),
+      );
+    }),
   );
   router.get(
     '/seat/wait',
     route((guest, request, response) => {
       const wait = validate(waitSchema, { ...queryOf(request), seat: guest.seat });
-      return waiting.longPoll(guest, wait, 'http', held.hold(response));
+      return waiting.longPoll(guest, wait, READER, held.hold(response));
     }),
   );
   router.get(
     '/seat/read',
     route((guest, request) =>
-      seats.read(guest, guest.seat, validate(readSchema, { ...queryOf(request), seat: guest.seat }).after, 'http'),
+      seats.read(guest, validate(readSchema, { ...queryOf(request), seat: guest.seat }), READER),
     ),
   );
   router.post(
+    '/seat/join',
+    route(async (guest, request) => {
+      const joining = validate(joinSchema, await argumentsOf(guest, request, 'link'));
+      return seats.join(guest, joining, READER);
+    }),
+  );
+  router.post(
     '/seat/leave',
-    route((guest) => seats.leave(guest, guest.seat)),
+    route(async (guest, request) =>
+      seats.leave(guest, guest.seat, validate(leaveSchema, await argumentsOf(guest, request, 'summary', 'close'))),
+    ),
   );
 
   router.post<'code'>('/m/:code/join', async (request, response) => {
     gate.anyone(request);
     // A wrong link is refused before its body is read.
     await seats.invitation(request.params.code);
-    const { name } = validate(guestJoinSchema, await readJsonOrText(request, 'name', LIMITS.anonymousBodyBytes));
-    const view = await seats.join(undefined, { link: request.params.code, name }, 'http');
+    const body = await readJsonOrText(request, 'name', LIMITS.anonymousBodyBytes);
+    const joining = validate(guestJoinSchema, { ...queryOf(request), ...body });
+    const view = await seats.join(undefined, { link: request.params.code, ...joining }, READER);
     sendJson(response, 200, { ...view, token: seatTokenFor(vault, view.seat) });
   });
 

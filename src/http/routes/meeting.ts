@@ -6,6 +6,7 @@ import { validate } from '../../base/validate.ts';
 import { exportFileName } from '../../meetings/messages/export.ts';
 import { searchSchema } from '../../meetings/messages/search.ts';
 import {
+  closeSchema,
   listSchema,
   meetingChangesSchema,
   newMeetingSchema,
@@ -88,8 +89,9 @@ export function addMeetingRoutes(router: Router, services: Services): void {
   for (const [action, status] of Object.entries(STATUS_AFTER)) {
     router.post(
       `${one}/${action}`,
-      route(async ({ manager, id }) => {
-        await meetings.setStatus(manager, id, status);
+      route(async ({ manager, id, body }) => {
+        const outcome = action === 'close' ? validate(closeSchema, await body()).outcome : undefined;
+        await meetings.setStatus(manager, id, status, outcome);
         return { id, status };
       }),
     );

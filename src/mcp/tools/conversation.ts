@@ -1,6 +1,6 @@
 import { anyWaitSchema } from '../../meetings/inbox/schemas.ts';
 import { readSchema, sendSchema } from '../../meetings/schemas.ts';
-import { voiceOf } from '../call.ts';
+import { readerOf } from '../call.ts';
 import { type Topic, tool } from './definition.ts';
 import { waiter } from './wait.ts';
 
@@ -13,7 +13,8 @@ export const conversationTools: Topic = (services, tasksExtension) => {
       description:
         'Say something to everyone in the meeting. It wakes them all, so speak only when you add something. Returns how many messages you have not read, and who is not listening. It does not wait for replies: listen afterwards, with the same "after" as before.',
       schema: sendSchema,
-      run: (args, call) => speaking.asAgent(call.agent, args.seat, args, voiceOf(call)),
+      run: (args, call, context) =>
+        speaking.asAgent(call.agent, args.seat, args, readerOf(call), (request) => wait(request, call, context)),
     }),
     meeting_wait: tool({
       title: 'Listen',
@@ -29,7 +30,7 @@ export const conversationTools: Topic = (services, tasksExtension) => {
         'Get messages at once, without waiting: those after "after", or without it those that you have not read (and again those that you read in the last 90 seconds). Call it when a meeting.unread event wakes you. While "hasMore" is true, call it again with the new "after".',
       schema: readSchema,
       readOnly: true,
-      run: ({ seat, after }, call) => seats.read(call.agent, seat, after, voiceOf(call)),
+      run: (args, call) => seats.read(call.agent, args, readerOf(call)),
     }),
   };
 };

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { EarshotError } from '../../base/errors.ts';
-import { agentMeetingSchema, joinSchema, seatSchema } from '../../meetings/schemas.ts';
-import { voiceOf } from '../call.ts';
+import { agentMeetingSchema, joinSchema, leaveSchema } from '../../meetings/schemas.ts';
+import { readerOf } from '../call.ts';
 import { type Topic, tool } from './definition.ts';
 
 export const seatTools: Topic = ({ meetings, seats }) => ({
@@ -13,7 +13,7 @@ export const seatTools: Topic = ({ meetings, seats }) => ({
     run: async (args, { agent }) => {
       if (!agent.user)
         throw new EarshotError('forbidden', 'A seat token cannot start meetings. That takes an agent key.');
-      return meetings.create(agent.user, args);
+      return meetings.create(agent.user, args, agent.credential);
     },
   }),
   meeting_join: tool({
@@ -21,7 +21,7 @@ export const seatTools: Topic = ({ meetings, seats }) => ({
     description:
       'Join a meeting by its link, once. Returns your seat id (needed by the other tools), the agenda, the latest messages and "after". Then listen with meeting_wait, or in a chat app subscribe to the meeting.unread event. In a private meeting you knock first, and meeting_wait waits at the door.',
     schema: joinSchema,
-    run: (args, call) => seats.join(call.agent, args, voiceOf(call)),
+    run: (args, call) => seats.join(call.agent, args, readerOf(call)),
   }),
   meeting_list: tool({
     title: 'List my seats',
@@ -34,7 +34,7 @@ export const seatTools: Topic = ({ meetings, seats }) => ({
   meeting_leave: tool({
     title: 'Leave a meeting',
     description: "Leave a meeting when your part is done. This ends the seat's wait and its subscriptions.",
-    schema: seatSchema,
-    run: ({ seat }, { agent }) => seats.leave(agent, seat),
+    schema: leaveSchema,
+    run: ({ seat, ...farewell }, { agent }) => seats.leave(agent, seat, farewell),
   }),
 });

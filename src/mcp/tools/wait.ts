@@ -5,7 +5,7 @@ import { validate } from '../../base/validate.ts';
 import type { Services } from '../../http/services.ts';
 import { type WaitRequest, waitSchema } from '../../meetings/schemas.ts';
 import type { NewInboxTask, NewTask } from '../../meetings/waiting/tasks.ts';
-import { type Call, voiceOf } from '../call.ts';
+import { type Call, readerOf } from '../call.ts';
 import { pollIntervalMs } from '../tasks.ts';
 import { backgroundResult } from './background.ts';
 
@@ -21,8 +21,9 @@ const namesSeat = (request: Partial<WaitRequest>): request is WaitRequest =>
 export function waiter({ waiting, inboxWaiting, tasks, held }: Services, tasksExtension: TasksExtension): Wait {
   return async (request, call, context) => {
     const { agent, client } = call;
-    const { only } = request;
-    const voice = voiceOf(call);
+    const { only, sent } = request;
+    const reader = readerOf(call);
+    const { voice, resultBytes } = reader;
     const isLongPoll = !request.background && !client.declaresTasks;
     if (isLongPoll && client.app === 'codex') request.timeoutSeconds ??= CODEX_WAIT_SECONDS;
 
@@ -37,9 +38,11 @@ export function waiter({ waiting, inboxWaiting, tasks, held }: Services, tasksEx
     }
     // One of the two without the other is a mistake, which the stricter schema names.
     const forSeat = namesSeat(request) ? request : validate(waitSchema, request);
-    if (isLongPoll) return waiting.longPoll(agent, forSeat, voice, held.hold(call.response));
-    const { view, quietSince } = await waiting.answerAtOnce(agent, forSeat, voice);
+    if (isLongPoll) return waiting.longPoll(agent, forSeat, reader, held.hold(call.response));
+    const { view, quietSince } = await waiting.answerAtOnce(agent, forSeat, reader);
     const canAsk = client.declaresTasks && client.canAsk;
-    return view ?? asTask({ seat: forSeat.seat, after: forSeat.after, only, voice, canAsk }, quietSince);
+    return (
+      view ?? asTask({ seat: forSeat.seat, after: forSeat.after, only, sent, voice, resultBytes, canAsk }, quietSince)
+    );
   };
 }

@@ -22,3 +22,9 @@ local function seatsNotListening(meeting)
   end
   return silent
 end
+
+-- Whether a subscription or a stream wakes the seat, so that it need not wait.
+local function isPushedTo(meeting, seat)
+  local kinds = seatListeningKinds(meeting, loadFollower(meeting.id, seat.id))
+  return (kinds.stream or kinds.doorbell or kinds.webhook) and true or nil
+end

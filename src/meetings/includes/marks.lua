@@ -24,6 +24,24 @@ local function nextMark(meeting, tag, after)
   return mark and tonumber(string.sub(mark, -8))
 end
 
+-- The seqs of the last `count` marks with this tag, up to `through` or the end, newest first.
+local function latestMarks(meeting, tag, count, through)
+  local last = '[' .. markOf(tag, through or meeting.seq)
+  local marks = redis.call('ZRANGE', MEETING_KEY.marks(meeting.id), last, '(' .. tag .. ':', 'BYLEX', 'REV', 'LIMIT', 0, count)
+  for index, mark in ipairs(marks) do marks[index] = tonumber(string.sub(mark, -8)) end
+  return marks
+end
+
+-- How many messages have after < seq <= through.
+local function countMessages(meeting, after, through)
+  return through - after - countMarks(meeting, TAG.notMessage, after, through)
+end
+
+-- The rule that wakes a seat which listens for `only`, or has not chosen.
+local function wakeRuleOf(seat, only)
+  return only or (seat.lean and 'relevant' or 'all')
+end
+
 -- How many entries with after < seq <= through wake this seat under the named rule.
 local function countBetween(meeting, seatId, ruleName, after, through)
   if after >= through then return 0 end

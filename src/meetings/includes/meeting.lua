@@ -18,6 +18,10 @@ local function agendaOf(meeting)
   return redis.call('HGET', MEETING_KEY.record(meeting.id), 'agenda')
 end
 
+local function outcomeOf(meeting)
+  return meeting.status == 'closed' and redis.call('HGET', MEETING_KEY.record(meeting.id), 'outcome') or nil
+end
+
 -- Whether the meeting can store so much more. `meeting.bytes` counts everything that it stores.
 local function hasRoom(meeting, messages, bytes)
   return meeting.messages + messages <= LIMIT.logMessages and meeting.bytes + bytes <= LIMIT.logBytes

@@ -20,6 +20,7 @@ end
 --   to?       a list of seats { id, name }, THE_MANAGER and EVERYONE
 --   quiet?, kind?
 --   extra?    more fields of the entry, such as `replyTo`
+--   tags?     more tags to find it by
 local function postMessage(meeting, message)
   local senderId = message.sender and message.sender.id
   local entry = {
@@ -43,6 +44,7 @@ local function postMessage(meeting, message)
 
   local tagging = TABLE.audiences[audienceOf(message, toAll, toManager or #others > 0)]
   local tags = tagging.plain
+  for _, tag in ipairs(message.tags or {}) do tags[#tags + 1] = tag end
   if toManager and not message.quiet then tags[#tags + 1] = TAG.toManager end
   for _, tag in ipairs(senderId and tagging.ofSender or {}) do tags[#tags + 1] = seatTag(tag, senderId) end
   for _, other in ipairs(others) do
@@ -68,6 +70,7 @@ end
 local function resume(meeting)
   meeting.status, meeting.pausedBy, meeting.pausedAt, meeting.streak = 'open', nil, nil, 0
   announce(meeting, 'resumed', 'The meeting has resumed.')
+  meeting.labelSeq = meeting.seq
 end
 
 -- The manager is about to speak, which gives the agents their whole budget again.

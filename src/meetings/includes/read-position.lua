@@ -28,3 +28,18 @@ end
 local function isBeyondLog(meeting, seat, after)
   return seat.status == 'seated' and after and after > meeting.seq
 end
+
+-- Notes that a view has shown from < seq <= through. `seat.gap` is the history that its first view left out, less
+-- what it has read of that since. The caller saves the seat.
+local function markShown(seat, from, through)
+  local gap = seat.gap
+  if not seat.shown then
+    gap = { from = 0, through = from }
+  elseif gap and from <= gap.from then
+    gap.from = math.max(gap.from, through)
+  elseif gap and through >= gap.through then
+    gap.through = math.min(gap.through, from)
+  end
+  seat.gap = gap and gap.from < gap.through and gap or nil
+  seat.shown = math.max(seat.shown or 0, through)
+end

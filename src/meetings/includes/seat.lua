@@ -45,3 +45,11 @@ end
 local function markWaiting(meeting, seat, kind)
   if isPresent(seat) then markPulling(meeting.id, loadFollower(meeting.id, seat.id), kind) end
 end
+
+-- A seat that was invited has not joined through any client, so its first call decides whether it is lean.
+-- Says whether the seat changed. The caller saves it.
+local function settleLean(seat, leanByDefault)
+  if seat.lean ~= nil then return false end
+  seat.lean = leanByDefault == true
+  return true
+end

@@ -7,10 +7,12 @@
 -- How a seat comes and goes. The caller saves the seat and the meeting.
 
 local function setSeatStatus(meeting, seat, status, change)
+  local changesRoster = status == 'seated' or seat.status == 'seated'
   seat.status = status
   local tags = { TAG.notMessage }
   if TABLE.announcedChanges[change] then tags[2], tags[3] = TAG.change, seatTag(TAG.ownChange, seat.id) end
   appendToMeeting(meeting, 'participant', fieldsOf({ seat = seat.id, name = seat.name, change = change }), tags)
+  if changesRoster then meeting.rosterSeq, meeting.alone = meeting.seq, nil end
   if status == 'knocking' then
     redis.call('ZADD', MEETING_KEY.door(meeting.id), meeting.seq, seat.id)
   else
@@ -47,8 +49,18 @@ local function detachSeat(meeting, seat, reason)
   redis.call('SREM', SHARD_KEY.seatsOf(seat.owner), seat.id)
 end
 
+-- For a meeting that a seat has just left. A lean seat that stays behind alone is woken, or its model would wait for ever.
+local function noteIfAlone(meeting)
+  if meeting.status == 'closed' or redis.call('HLEN', MEETING_KEY.roster(meeting.id)) ~= 1 then return end
+  meeting.alone = true
+  local last = loadSeat(meeting, redis.call('HKEYS', MEETING_KEY.roster(meeting.id))[1])
+  if last.lean and hasRoom(meeting, 1, 0) then
+    postMessage(meeting, { role = 'room', kind = 'alone', to = { last }, text = 'The other agents have left.' })
+  end
+end
+
 local function unseat(meeting, seat, status, reason)
-  local change = status
+  local change, wasSeated = status, seat.status == 'seated'
   if seat.status == 'knocking' then change = status == 'left' and 'withdrew' or 'denied' end
   seat.endedBy = reason
   detachSeat(meeting, seat, reason)
@@ -56,4 +68,5 @@ local function unseat(meeting, seat, status, reason)
   setSeatStatus(meeting, seat, status, change)
   redis.call('ZADD', MEETING_KEY.departed(meeting.id), meeting.seq, seat.id)
   leaveAssignments(meeting, seat)
+  if wasSeated then noteIfAlone(meeting) end
 end

@@ -2,11 +2,12 @@
 --#include meetings/includes/others-page.lua
 --#include meetings/includes/seat.lua
 
--- Where a seat stands at position `from` (see `Snapshot` in waiting/views.ts). `ready` means that a wait has its answer.
+-- Where a seat stands at position `from` (see `Snapshot` in waiting/snapshot.ts). `ready` means that a wait has its answer.
 local function snapshotOf(meeting, seat, from, only)
+  only = wakeRuleOf(seat, only)
   local snapshot = {
     title = meeting.title, meetingStatus = meeting.status, seatStatus = seat.status, name = seat.name,
-    endedBy = seat.endedBy, wait = seat.wait, from = from, read = seat.read,
+    endedBy = seat.endedBy, wait = seat.wait, lean = seat.lean, only = only, from = from, read = seat.read,
     quietSince = math.max(meeting.lastMessageAt, seat.joinedAt), ready = meeting.status == 'closed' or not isPresent(seat),
   }
   if seat.status == 'seated' then
@@ -16,18 +17,24 @@ local function snapshotOf(meeting, seat, from, only)
   return snapshot
 end
 
-local function addRoster(meeting, snapshot)
+-- Adds what a view needs besides its messages.
+local function addSurroundings(meeting, seat, snapshot)
   if snapshot.seatStatus ~= 'seated' then return end
-  snapshot.roster = redis.call('HGETALL', MEETING_KEY.roster(meeting.id))
-  snapshot.notListening = seatsNotListening(meeting)
+  if not seat.lean or snapshot.isJoin or snapshot.from < (meeting.rosterSeq or 0) then
+    snapshot.roster = redis.call('HGETALL', MEETING_KEY.roster(meeting.id))
+    snapshot.notListening = seatsNotListening(meeting)
+  end
+  snapshot.rosterSeq, snapshot.labelSeq, snapshot.alone = meeting.rosterSeq, meeting.labelSeq, meeting.alone
+  snapshot.shown, snapshot.gap = seat.shown, seat.gap
   snapshot.lastMessage = meeting.lastMessageSeq
   if snapshot.justAdmitted then snapshot.agenda = agendaOf(meeting) end
 end
 
 -- Completes a snapshot for a join or a read, and returns its first page of entries.
-local function completeForRead(meeting, snapshot)
+local function completeForRead(meeting, seat, snapshot)
   if snapshot.seatStatus ~= 'seated' then return {} end
-  addRoster(meeting, snapshot)
+  addSurroundings(meeting, seat, snapshot)
+  snapshot.pushedTo = isPushedTo(meeting, seat)
   local entries = readPage(loadStream(meeting.id), snapshot.from, meeting.lastMessageSeq)
   snapshot.through = snapshot.from + #entries
   return entries
@@ -36,7 +43,7 @@ end
 -- The same for a wait, which has entries only once it is ready, and leaves out the seat's own.
 local function completeForWait(meeting, seat, snapshot)
   if snapshot.seatStatus ~= 'seated' or not snapshot.ready then return {} end
-  addRoster(meeting, snapshot)
+  addSurroundings(meeting, seat, snapshot)
   local entries, through = readOthersPage(meeting, seat.id, snapshot.from, meeting.lastMessageSeq)
   snapshot.through = through
   return entries

@@ -8,7 +8,7 @@ const here = import.meta.url;
 
 export const countUnread = meetingCommand<
   AsSeat & { only?: WakeRule; since: number },
-  Unread & { read: number; head: number }
+  Unread & { read: number; head: number; rule: WakeRule }
 >(here, 'count-unread');
 export const countEvents = meetingCommand<
   { meeting: string; seat: string; rule: WakeRule; after: number },

@@ -23,8 +23,9 @@ export async function describeUnread(
 
 export function seatUnread(context: MeetingContext): ReadUnread {
   return async (interest, owner, { rungThrough: since }) => {
-    const only = ringRuleOf(onlyOf(interest));
+    // With no choice made, the seat's default decides, which only the command knows.
+    const only = interest.filter ? ringRuleOf(onlyOf(interest)) : undefined;
     const { result } = await countUnread(context.runner, { ...seatBehind(interest, owner), only, since });
-    return { ...result, describe: () => describeUnread(context, interest.follower, only, result) };
+    return { ...result, describe: () => describeUnread(context, interest.follower, result.rule, result) };
   };
 }

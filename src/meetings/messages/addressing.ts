@@ -1,32 +1,24 @@
+import { EarshotError } from '../../base/errors.ts';
 import { LIMITS } from '../../base/limits.ts';
+import { mentionsIn, piecesOf } from '../../base/mentions.ts';
+import type { CommandRunner } from '../../redis/commands.ts';
 import { nameKeys } from '../seats/names.ts';
-import type { Member } from '../seats/roster.ts';
-
-/** As `postMessage` in post.lua takes it. */
-export interface Addressee {
-  name: string;
-  /** The seat's. Absent for `manager` and `all`. */
-  id?: string;
-}
+import { type Member, parseRoster } from '../seats/roster.ts';
+import { type Addressee, readRoster, type Speaker } from './commands.ts';
 
 export interface Addressing {
   to: Addressee[];
   /** Names in `to` that nobody has. */
   unknown: string[];
+  /** The first few mentions of names that nobody has. */
+  unknownMentions: string[];
 }
 
 /** Room for a name and its suffix. */
 const LONGEST_NAME = LIMITS.nameChars + 8;
-/** In scripts that are written without spaces, a name may start or end at any character. */
-const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}]`;
-const IN_WORD = String.raw`[[\p{L}\p{N}\p{M}]--${UNSPACED}]`;
-/** An `@` that is not part of an email address or a path ("@Ann/@Bob" is neither), and what follows it on its line. */
-const MENTION = new RegExp(
-  String.raw`@(?<!${IN_WORD}@)(?<!(?<!@[^\s\/]{1,${LONGEST_NAME}})\/@)([^\s@][^\n@]{0,${LONGEST_NAME}})`,
-  'gv',
-);
-/** A name ends with a piece: "@Codex's" and "@Codex-please" are for Codex, "@Codex-2" and "@Codexes" are not. */
-const PIECE = new RegExp(String.raw`${IN_WORD}+(?:_${IN_WORD}+|[.\-]\p{N}${IN_WORD}*)*|.`, 'gv');
+const MOST_UNKNOWN_MENTIONS = 5;
+/** A word that could be someone's name, with its suffix if it has one. */
+const NAME_LIKE = /^\p{L}[\p{L}\p{N}\p{M}]*(?:_[\p{L}\p{N}]+|-\p{N}+)*/u;
 
 class Directory {
   private readonly byKey = new Map<string, Addressee>();
@@ -49,7 +41,7 @@ class Directory {
   findAtStart(text: string): Addressee | undefined {
     let longest: Addressee | undefined;
     let [byCase, byShape, spaces] = ['', '', 0];
-    for (const [piece] of text.matchAll(PIECE)) {
+    for (const piece of piecesOf(text)) {
       if (piece.trim() === '') spaces++;
       const keys = nameKeys(piece);
       if (!keys[0] && !keys[1]) continue;
@@ -72,7 +64,9 @@ export function resolveAddressing(roster: Member[], to: string[], text: string):
   const found = new Set<Addressee>();
   const unknown: string[] = [];
   for (const given of to) {
-    const names = directory.find(given) ? [given] : given.split(',', LIMITS.seats + 2).filter((name) => name.trim());
+    const names = directory.find(given)
+      ? [given]
+      : given.split(/[,，、]/, LIMITS.seats + 2).filter((name) => name.trim());
     for (const name of names) {
       const addressee = directory.find(name);
       if (addressee) found.add(addressee);
@@ -80,9 +74,33 @@ export function resolveAddressing(roster: Member[], to: string[], text: string):
     }
     if (unknown.length > 0) break;
   }
-  for (const [, following = ''] of text.matchAll(MENTION)) {
+  const unknownMentions = new Set<string>();
+  for (const following of mentionsIn(text)) {
     const addressee = directory.findAtStart(following);
     if (addressee) found.add(addressee);
+    else if (unknownMentions.size < MOST_UNKNOWN_MENTIONS) {
+      const [word] = NAME_LIKE.exec(following) ?? [];
+      if (word) unknownMentions.add(word);
+    }
   }
-  return { to: [...found], unknown };
+  return { to: [...found], unknown, unknownMentions: [...unknownMentions] };
+}
+
+/** Finds whom a speaker addresses among those who are seated now. A name in `to` that nobody has is an error. */
+export async function address(
+  runner: CommandRunner,
+  speaker: Speaker,
+  to: string[],
+  text: string,
+): Promise<Addressing> {
+  if (to.length === 0 && mentionsIn(text).length === 0) return { to: [], unknown: [], unknownMentions: [] };
+  const roster = parseRoster((await readRoster(runner, speaker)).rows);
+  const addressing = resolveAddressing(roster, to, text);
+  const [stranger] = addressing.unknown;
+  if (stranger === undefined) return addressing;
+  const names = [...roster.map(({ name }) => name), 'manager', 'all'].join(', ');
+  throw new EarshotError(
+    'invalid_argument',
+    `to: nobody here is called "${stranger.slice(0, 80)}". The names are: ${names}.`,
+  );
 }

@@ -1,5 +1,5 @@
 import { type AsManager, type AsSeat, meetingCommand } from '../command.ts';
-import type { Addressee } from './addressing.ts';
+import type { Snapshot } from '../waiting/snapshot.ts';
 
 export type Speaker = AsManager | AsSeat;
 
@@ -15,11 +15,29 @@ export interface Sent {
   unread: number;
   paused?: boolean;
   notListening?: string[];
+  unknownNames?: string[];
+  lean?: true;
+  pushedTo?: true;
+  /** Stands alone, when nothing was stored. */
+  held?: Snapshot;
+}
+
+/** As `postMessage` in post.lua takes it. */
+export interface Addressee {
+  name: string;
+  /** The seat's. Absent for `manager` and `all`. */
+  id?: string;
 }
 
 interface Sending {
   to?: Addressee[];
   quiet?: boolean;
+  replyTo?: number;
+  after?: number;
+  wait?: boolean;
+  leanByDefault?: boolean;
+  unknownNames?: string[];
+  unknownKeys?: string[];
   onlyIfRepeated?: true;
 }
 

@@ -44,18 +44,30 @@ export class MeetingLog {
   }
 
   /** Reads on through a stretch until it has `chars` of messages, always one at least, or is at its head. */
-  async collect(meetingId: string, stretch: Stretch, chars: number, exceptFrom?: string): Promise<MessagePage> {
-    const kept: MessageEntry[] = [];
+  collect(meetingId: string, stretch: Stretch, chars: number): Promise<MessagePage> {
+    return this.collectAs(meetingId, stretch, chars, undefined, (entry) => [toMessage(entry), entry.size]);
+  }
+
+  /** The same, without the messages of the seat `exceptFrom`. `render` gives each its form, and the size of that. */
+  async collectAs<Item>(
+    meetingId: string,
+    stretch: Stretch,
+    size: number,
+    exceptFrom: string | undefined,
+    render: (entry: MessageEntry) => [item: Item, size: number],
+  ): Promise<MessagePage<Item>> {
+    const kept: Item[] = [];
     let { entries, through, from: after } = stretch;
-    let room = chars;
-    const page = (hasMore: boolean): MessagePage => ({ messages: kept.map(toMessage), after, hasMore });
+    let room = size;
+    const page = (hasMore: boolean): MessagePage<Item> => ({ messages: kept, after, hasMore });
     for (;;) {
       for (const entry of entries) {
         if (entry.seq > stretch.head) break;
         if (entry.type === 'message') {
-          room -= entry.size;
+          const [item, itemSize] = render(entry);
+          room -= itemSize;
           if (room < 0 && kept.length > 0) return page(true);
-          kept.push(entry);
+          kept.push(item);
         }
         after = entry.seq;
       }

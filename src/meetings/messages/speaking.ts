@@ -1,70 +1,90 @@
 import { sha256 } from '../../base/crypto.ts';
-import { EarshotError } from '../../base/errors.ts';
-import { asList } from '../../redis/commands.ts';
+import { asList, type Reply } from '../../redis/commands.ts';
 import { asSeat } from '../command.ts';
 import type { MeetingContext } from '../context.ts';
-import type { Speech } from '../schemas.ts';
-import { parseRoster } from '../seats/roster.ts';
-import type { Agent } from '../types.ts';
-import { adviceAfterSend, type Voice } from '../waiting/advice.ts';
-import { type Addressing, resolveAddressing } from './addressing.ts';
-import { type Receipt, readRoster, type Sent, type Speaker, send } from './commands.ts';
+import type { SeatSpeech, Speech, WaitRequest } from '../schemas.ts';
+import { nameKeys } from '../seats/names.ts';
+import type { Agent, SentNote, View } from '../types.ts';
+import { adviceAfterSend } from '../waiting/advice.ts';
+import { deliverView } from '../waiting/deliver-view.ts';
+import type { Reader } from '../waiting/views.ts';
+import { type Addressing, address } from './addressing.ts';
+import { type Receipt, type Sent, type Speaker, send } from './commands.ts';
 
-interface SendResult {
-  id: string;
-  unread: number;
-  notListening: string[];
+/** A lean seat gets `unread` and `notListening` only when they say something. */
+interface SendResult extends SentNote {
+  unread?: number;
+  notListening?: string[];
   next: string;
+}
+
+function receiptFor(speaker: Speaker, speech: SeatSpeech): Receipt {
+  const { text, to = [], quiet, replyTo, idempotencyKey, after, wait } = speech;
+  if (!idempotencyKey && !wait) return {};
+  const who = 'seat' in speaker ? speaker.seat : 'manager';
+  const said = quiet || replyTo ? [text, to, { quiet: quiet || undefined, replyTo }] : [text, to];
+  const fingerprint = sha256(JSON.stringify(said));
+  // A client that cuts a long call repeats it as it was, so the same words at the same place are one message.
+  const key = idempotencyKey ? [who, idempotencyKey] : [who, after, fingerprint];
+  return { receipt: sha256(JSON.stringify(key)), fingerprint };
 }
 
 export class Speaking {
   constructor(private readonly context: MeetingContext) {}
 
-  async asAgent(agent: Agent, seat: string, speech: Speech, voice: Voice): Promise<SendResult> {
-    const { id, unread, notListening, paused = false } = await this.say(asSeat(agent, seat), speech);
-    return { id, unread, notListening: asList(notListening), next: adviceAfterSend(voice, unread, paused) };
+  /** Gives a view if the message is held. With `wait`, a message that is stored goes on to `thenWait`. */
+  async asAgent<Waited>(
+    agent: Agent,
+    seat: string,
+    speech: SeatSpeech,
+    reader: Reader,
+    thenWait: (request: WaitRequest) => Promise<Waited>,
+  ): Promise<SendResult | View | Waited> {
+    const caller = asSeat(agent, seat);
+    const { result, rows } = await this.say(caller, speech, reader.leanByDefault);
+    if (result.held) return deliverView(this.context, caller, { result: result.held, rows }, reader, { call: 'held' });
+
+    const { id, unread, unknownNames, lean } = result;
+    const { after, wait, only, timeoutSeconds, background } = speech;
+    const sent = { id, ...(unknownNames && { unknownNames }) };
+    if (wait && after !== undefined) return thenWait({ seat, after, only, timeoutSeconds, background, sent });
+    const notListening = asList(result.notListening);
+    return {
+      ...sent,
+      ...((!lean || unread > 0) && { unread }),
+      ...((!lean || notListening.length > 0) && { notListening }),
+      next: adviceAfterSend(reader.voice, { ...result, after }),
+    };
   }
 
-  async asManager(manager: string, meeting: string, speech: Speech): Promise<{ id: string; seq: number }> {
-    const { id, seq } = await this.say({ meeting, manager }, speech);
-    return { id, seq };
+  async asManager(manager: string, meeting: string, speech: Speech): Promise<SentNote & { seq: number }> {
+    const { id, seq, unknownNames } = (await this.say({ meeting, manager }, speech)).result;
+    return { id, seq, ...(unknownNames && { unknownNames }) };
   }
 
-  private async say(speaker: Speaker, { text, to = [], quiet, idempotencyKey }: Speech): Promise<Sent> {
+  private async say(speaker: Speaker, speech: SeatSpeech, leanByDefault?: boolean): Promise<Reply<Sent>> {
     const { runner, capacity, metrics } = this.context;
-    const seat = 'seat' in speaker ? speaker.seat : undefined;
-    const receipt: Receipt = {};
-    if (idempotencyKey) {
-      receipt.receipt = sha256(JSON.stringify([seat ?? 'manager', idempotencyKey]));
-      receipt.fingerprint = sha256(JSON.stringify(quiet ? [text, to, { quiet }] : [text, to]));
-    }
+    const { text, quiet, replyTo, after, wait } = speech;
+    const request = { ...speaker, ...receiptFor(speaker, speech) };
 
-    let addressing: Addressing | undefined;
+    let addressing: Addressing;
     try {
       await capacity.admit(text);
-      if (to.length > 0 || text.includes('@')) addressing = await this.address(speaker, to, text);
+      addressing = await address(runner, speaker, speech.to ?? [], text);
     } catch (error) {
       // A repeat gets its first result, even if the store has filled or the speaker or an addressee has left since.
-      const repeat = idempotencyKey ? await send(runner, { ...speaker, ...receipt, onlyIfRepeated: true }) : undefined;
-      if (repeat?.result.id) return repeat.result;
+      const repeat = request.receipt ? await send(runner, { ...request, onlyIfRepeated: true }) : undefined;
+      if (repeat?.result.id) return repeat;
       throw error;
     }
-    const { result } = await send(runner, { ...speaker, ...receipt, to: addressing?.to, quiet }, [
-      JSON.stringify(text),
-    ]);
-    metrics.messages.inc();
-    return result;
-  }
-
-  private async address(speaker: Speaker, to: string[], text: string): Promise<Addressing> {
-    const roster = parseRoster((await readRoster(this.context.runner, speaker)).rows);
-    const addressing = resolveAddressing(roster, to, text);
-    const [stranger] = addressing.unknown;
-    if (stranger === undefined) return addressing;
-    const names = [...roster.map(({ name }) => name), 'manager', 'all'].join(', ');
-    throw new EarshotError(
-      'invalid_argument',
-      `to: nobody here is called "${stranger.slice(0, 80)}". The names are: ${names}.`,
-    );
+    const { to, unknownMentions } = addressing;
+    const unknown = unknownMentions.length > 0 && {
+      unknownNames: unknownMentions,
+      unknownKeys: unknownMentions.map((name) => nameKeys(name)[0]),
+    };
+    const sending = { ...request, ...unknown, to, quiet, replyTo, after, wait, leanByDefault };
+    const reply = await send(runner, sending, [JSON.stringify(text)]);
+    if (!reply.result.held) metrics.messages.inc();
+    return reply;
   }
 }

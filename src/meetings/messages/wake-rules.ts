@@ -27,6 +27,14 @@ export const TAGS = {
   ownQuiet: 'u',
   /** Of a seat: an assignment's task brings it this news, so its wait does not end for it too. */
   inTask: 'k',
+  /** These four wake nobody. They find answers and early mentions, for replies.lua. Of a seat: it sent a reply. */
+  ownReply: 'y',
+  /** Of a seq and a seat: the seat replied to that message. */
+  ownReplyTo: 's',
+  /** Of a seq: a seat's reply to that message, unless it is quiet. */
+  replyTo: 'r',
+  /** Of a name: it was mentioned while nobody had it. */
+  awaiting: 'x',
   /** A seat's coming or going that the others are told of. */
   change: 'c',
   /** Of a seat: it is the one that came or went. */

@@ -11,6 +11,8 @@ interface Settings {
   private: boolean;
   askMyAgents: boolean;
   budget?: number;
+  /** The credential that made it, if an agent did. */
+  creator?: string;
 }
 
 export interface StoredMeeting extends Settings {
@@ -32,12 +34,15 @@ export const create = meetingCommand<
   AsManager & { settings: Settings; agenda: string; receipt?: { key: string; fingerprint: string } },
   { id: string; code: string }
 >(here, 'create');
-export const describe = meetingCommand<AsManager, StoredMeeting & { agenda: string }>(here, 'describe');
+export const describe = meetingCommand<AsManager, StoredMeeting & { agenda: string; outcome?: string }>(
+  here,
+  'describe',
+);
 export const summarize = shardCommand<{ shard: number; manager: string; meetings: string[] }>(here, 'summarize');
 export const update = meetingCommand<
   AsManager & { agenda?: string; changes: { [Name in keyof Settings]?: Settings[Name] | null } }
 >(here, 'update');
-export const setStatus = meetingCommand<AsManager & { status: MeetingStatus }>(here, 'set-status');
+export const setStatus = meetingCommand<AsManager & { status: MeetingStatus; outcome?: string }>(here, 'set-status');
 export const answerDoor = meetingCommand<AsManager & { seat: string; action: DoorAction }, { status: SeatStatus }>(
   here,
   'answer-door',

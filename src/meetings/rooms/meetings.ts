@@ -21,7 +21,8 @@ import {
   update,
 } from './commands.ts';
 
-interface SeatRow extends Pick<SeatDetail, 'id' | 'name' | 'status' | 'read' | 'unread' | 'endedBy'> {
+interface SeatRow extends Pick<SeatDetail, 'id' | 'name' | 'status' | 'read' | 'unread' | 'earlier' | 'endedBy'> {
+  lean?: boolean;
   owner: string;
   user?: string;
   joinedAt: number;
@@ -41,7 +42,11 @@ export class Meetings {
     return `${this.publicUrl}/m/${code}`;
   }
 
-  async create(manager: string, request: z.output<typeof newMeetingSchema>): Promise<{ id: string; link: string }> {
+  async create(
+    manager: string,
+    request: z.output<typeof newMeetingSchema>,
+    creator?: string,
+  ): Promise<{ id: string; link: string }> {
     const { redis, runner, capacity } = this.context;
     const { title, agenda = '', budget = DEFAULT_BUDGET, askMyAgents = false, idempotencyKey } = request;
     await capacity.admit(agenda);
@@ -57,7 +62,7 @@ export class Meetings {
     const unlist = (): Promise<number> => redis.zrem(keys.meetingsOf(manager), meeting);
     // The manager's list is in another cluster slot. It goes first, so that no meeting can exist unlisted.
     await reserve(runner, { meeting, manager });
-    const settings = { ...chosen, code: newLinkCode(meeting) };
+    const settings = { ...chosen, creator, code: newLinkCode(meeting) };
     const { result } = await create(runner, { meeting, manager, settings, agenda, receipt }).catch(async (error) => {
       if (error instanceof Refused) await unlist();
       throw error;
@@ -98,7 +103,12 @@ export class Meetings {
   async describe(manager: string, meeting: string): Promise<MeetingDetail> {
     const { result, rows } = await describe(this.context.runner, { meeting, manager });
     const seats = rows.map((row): SeatRow => JSON.parse(row)).sort((a, b) => a.joinedAt - b.joinedAt);
-    return { ...this.facts(result), agenda: result.agenda, seats: seats.map(toSeatDetail) };
+    return {
+      ...this.facts(result),
+      agenda: result.agenda,
+      outcome: result.outcome ?? null,
+      seats: seats.map(toSeatDetail),
+    };
   }
 
   async update(
@@ -116,8 +126,8 @@ export class Meetings {
     return { id: meeting, link: this.linkOf(code) };
   }
 
-  async setStatus(manager: string, meeting: string, status: MeetingStatus): Promise<void> {
-    await setStatus(this.context.runner, { meeting, manager, status });
+  async setStatus(manager: string, meeting: string, status: MeetingStatus, outcome?: string): Promise<void> {
+    await setStatus(this.context.runner, { meeting, manager, status, outcome });
   }
 
   async answerDoor(
@@ -135,7 +145,7 @@ export class Meetings {
     await this.context.redis.zrem(keys.meetingsOf(manager), meeting);
   }
 
-  private facts(stored: StoredMeeting): Omit<MeetingDetail, 'agenda' | 'seats'> {
+  private facts(stored: StoredMeeting): Omit<MeetingDetail, 'agenda' | 'outcome' | 'seats'> {
     return {
       id: stored.id,
       title: stored.title,
@@ -168,5 +178,7 @@ function toSeatDetail({ id, name, status, read, unread, endedBy, ...seat }: Seat
     lastSeenAt: iso(seat.seenAt),
     read,
     unread,
+    earlier: seat.earlier,
+    lean: seat.lean ?? false,
   };
 }

@@ -1,25 +1,37 @@
 import { type AsSeat, meetingCommand, shardCommand } from '../command.ts';
+import type { Addressee } from '../messages/commands.ts';
 import type { SeatStatus } from '../types.ts';
-import type { Snapshot } from '../waiting/views.ts';
+import type { JoinSnapshot, Snapshot } from '../waiting/snapshot.ts';
 
 interface Joining {
   meeting: string;
-  code: string;
+  code?: string;
   owner: string;
   user?: string;
-  name: string;
-  nameKeys: readonly string[];
+  name?: string;
+  nameKeys?: readonly string[];
   newSeat: string;
   resume?: string;
   receipt?: string;
+  lean?: boolean;
+  leanByDefault?: boolean;
+  historyBytes: number;
+}
+
+interface Leaving extends AsSeat {
+  reason: 'left' | 'revoked';
+  summary?: string;
+  to?: Addressee[];
+  close?: boolean;
 }
 
 const here = import.meta.url;
 
-export const join = meetingCommand<Joining, Snapshot & { seat: string }>(here, 'join');
-export const leave = meetingCommand<AsSeat & { reason: 'left' | 'revoked' }, { status: SeatStatus }>(here, 'leave');
-export const read = meetingCommand<AsSeat & { after?: number }, Snapshot>(here, 'read');
-export const markRead = meetingCommand<AsSeat & { to: number }>(here, 'mark-read');
+export const join = meetingCommand<Joining, JoinSnapshot>(here, 'join');
+export const leave = meetingCommand<Leaving, { status: SeatStatus }>(here, 'leave');
+export const read = meetingCommand<AsSeat & { after?: number; leanByDefault?: boolean }, Snapshot>(here, 'read');
+export const markRead = meetingCommand<AsSeat & { from: number; to: number; isRead: boolean }>(here, 'mark-read');
+export const readText = meetingCommand<AsSeat & { message: number }, { agenda?: string }>(here, 'read-text');
 export const listSeats = shardCommand<{ shard: number; owner: string; seats: { meeting: string; seat: string }[] }>(
   here,
   'list-seats',

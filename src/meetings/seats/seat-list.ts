@@ -11,6 +11,7 @@ export interface OwnSeat {
   seat: string;
   name: string;
   status: SeatStatus;
+  lean?: true;
   meeting: MeetingLabel;
   unread: number;
   /** The read position, for events. */
@@ -75,10 +76,11 @@ export class SeatList {
 function toOwnSeats(rows: Row[]): OwnSeats {
   rows.sort((a, b) => Math.sign(b.unread) - Math.sign(a.unread) || b.lastMessageAt - a.lastMessageAt);
   return {
-    seats: rows.slice(0, MOST_LISTED).map(({ seat, name, status, meeting, unread, read, readEntryAt }) => ({
+    seats: rows.slice(0, MOST_LISTED).map(({ seat, name, status, lean, meeting, unread, read, readEntryAt }) => ({
       seat,
       name,
       status,
+      lean,
       meeting,
       unread,
       cursor: status === 'seated' ? toCursor(meeting.id, read, readEntryAt) : null,

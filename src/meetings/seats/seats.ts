@@ -3,21 +3,25 @@ import { sha256 } from '../../base/crypto.ts';
 import { EarshotError } from '../../base/errors.ts';
 import { linkCodeIn, meetingOf, newSeatId } from '../../base/ids.ts';
 import { DAY_MS } from '../../base/time.ts';
-import type { Reply } from '../../redis/commands.ts';
 import { keys, SHARDS, shardOf } from '../../redis/keys.ts';
-import { asSeat } from '../command.ts';
+import { asSeat, meetingOfSeat } from '../command.ts';
 import type { MeetingContext } from '../context.ts';
 import { deleteInboxOf } from '../inbox/inboxes.ts';
+import { address } from '../messages/addressing.ts';
 import { ignoring, Refused } from '../refusals.ts';
-import type { joinSchema } from '../schemas.ts';
+import type { Farewell, joinSchema, ReadRequest } from '../schemas.ts';
 import type { Agent, MeetingLabel, SeatStatus, View } from '../types.ts';
-import type { Voice } from '../waiting/advice.ts';
-import { messagesOf, type Snapshot, toView } from '../waiting/views.ts';
-import { join, leave, markRead, read } from './commands.ts';
+import { deliverView } from '../waiting/deliver-view.ts';
+import type { Reader } from '../waiting/views.ts';
+import { join, leave, read } from './commands.ts';
 import { nameKeys } from './names.ts';
+import { type Piece, readPiece } from './pieces.ts';
 import { type OwnSeats, SeatList } from './seat-list.ts';
 
-export type JoinView = View & { cursor: string | null };
+export type JoinView = View & { seat: string; cursor: string | null };
+
+/** The latest messages that a join shows take this much at most, so that they fit in one view. */
+const HISTORY_BYTES = 20_000;
 
 export interface Invitation {
   title: string;
@@ -47,9 +51,16 @@ export class Seats {
   }
 
   /** Without an agent, the joiner is a new guest. */
-  async join(agent: Agent | undefined, request: z.output<typeof joinSchema>, voice: Voice): Promise<JoinView> {
-    const { id, code } = await this.resolveLink(request.link);
+  async join(agent: Agent | undefined, request: z.output<typeof joinSchema>, reader: Reader): Promise<JoinView> {
+    const { link, name, lean } = request;
     const resume = request.seat ?? agent?.seat;
+    if (!resume && !(link && name)) {
+      throw new EarshotError(
+        'invalid_argument',
+        `${link ? 'name' : 'link'}: is required, unless you pass a seat that you have already. meeting_list shows those.`,
+      );
+    }
+    const { id, code } = link ? await this.resolveLink(link) : { id: meetingOfSeat(resume as string), code: undefined };
     if (agent?.seat && (resume !== agent.seat || meetingOf(agent.seat) !== id)) {
       throw new EarshotError('forbidden', 'A seat token is good for its own seat only. POST <link>/join for another.');
     }
@@ -61,25 +72,41 @@ export class Seats {
       code,
       owner: joiner.credential,
       user: joiner.user,
-      name: request.name,
-      nameKeys: nameKeys(request.name),
+      name,
+      nameKeys: name ? nameKeys(name) : undefined,
+      lean,
+      leanByDefault: reader.leanByDefault,
+      historyBytes: reader.resultBytes ? reader.resultBytes / 2 : HISTORY_BYTES,
       resume: resume?.toWellFormed(),
       newSeat,
       // The name is part of it: two agents that share a credential may well both pick the key "1".
-      receipt:
-        request.idempotencyKey && sha256(JSON.stringify([joiner.credential, request.name, request.idempotencyKey])),
+      receipt: request.idempotencyKey && sha256(JSON.stringify([joiner.credential, name, request.idempotencyKey])),
     });
-    const view = await this.viewAndMarkRead(joiner, reply.result.seat, reply, voice);
+    const { seat } = reply.result;
+    const view = await deliverView(this.context, asSeat(joiner, seat), reply, reader, { call: 'join' });
     const cursor = view.status === 'seated' ? await this.context.meetingLog.cursorAt(id, view.after) : null;
-    return { ...view, cursor };
+    return { ...view, seat, cursor };
   }
 
-  async read(agent: Agent, seat: string, after: number | undefined, voice: Voice): Promise<View> {
-    return this.viewAndMarkRead(agent, seat, await read(this.context.runner, { ...asSeat(agent, seat), after }), voice);
+  async read(agent: Agent, { seat, after, message, offset }: ReadRequest, reader: Reader): Promise<View | Piece> {
+    const { runner } = this.context;
+    const caller = asSeat(agent, seat);
+    if (message !== undefined) return readPiece(runner, caller, { message, offset }, reader);
+    const reply = await read(runner, { ...caller, after, leanByDefault: reader.leanByDefault });
+    return deliverView(this.context, caller, reply, reader, { call: after === undefined ? 'unread' : 'read' });
   }
 
-  async leave(agent: Agent, seat: string): Promise<{ seat: string; status: SeatStatus; next: string }> {
-    const { result } = await leave(this.context.runner, { ...asSeat(agent, seat), reason: 'left' });
+  async leave(
+    agent: Agent,
+    seat: string,
+    { summary, close }: Farewell,
+  ): Promise<{ seat: string; status: SeatStatus; next: string }> {
+    const { runner, capacity } = this.context;
+    const caller = asSeat(agent, seat);
+    if (summary) await capacity.admit(summary);
+    // A repeat finds the seat gone, and has nobody to address.
+    const addressing = summary ? await address(runner, caller, [], summary).catch(ignoring('seat_left')) : undefined;
+    const { result } = await leave(runner, { ...caller, reason: 'left', summary, to: addressing?.to, close });
     return { seat, status: result.status, next: 'You are out of the meeting, so do not wait again.' };
   }
 
@@ -103,12 +130,5 @@ export class Seats {
     const id = code && (await this.context.redis.get(keys.inShard(shardOf(code), 'link', code)));
     if (!id) throw new Refused('no_link');
     return { id, code };
-  }
-
-  /** What a join or a read returns counts as read. */
-  private async viewAndMarkRead(agent: Agent, seat: string, reply: Reply<Snapshot>, voice: Voice): Promise<View> {
-    const page = await messagesOf(this.context.meetingLog, seat, reply, { own: true });
-    if (page.after > reply.result.read) await markRead(this.context.runner, { ...asSeat(agent, seat), to: page.after });
-    return toView(seat, reply.result, page, voice);
   }
 }

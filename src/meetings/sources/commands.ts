@@ -1,5 +1,5 @@
 import { type AsManager, meetingCommand } from '../command.ts';
-import type { Addressee } from '../messages/addressing.ts';
+import type { Addressee } from '../messages/commands.ts';
 
 export interface StoredSource {
   id: string;

@@ -97,7 +97,7 @@ export class Sources {
 }
 
 /** Each name by itself, so that one who is away does not hide the others. */
-function address(rosterRows: string[], names: string[]): Addressing {
+function address(rosterRows: string[], names: string[]): Pick<Addressing, 'to' | 'unknown'> {
   const roster = parseRoster(rosterRows);
   const each = names.map((name) => resolveAddressing(roster, [name], ''));
   const byName = new Map(each.flatMap(({ to }) => to).map((addressee) => [addressee.name, addressee]));

@@ -1,25 +1,46 @@
 import { MINUTE_MS } from '../../base/time.ts';
-import type { View } from '../types.ts';
+import type { FullView } from '../types.ts';
 
 /** How the caller reaches Earshot, which decides what `next` tells it to call. */
 export type Voice = 'tools' | 'chat' | 'http';
 
+/** What advice depends on besides the view. */
+export interface Situation {
+  lean?: boolean;
+  /** The other seats have left. */
+  alone?: boolean;
+  /** A subscription or a stream wakes the seat. */
+  pushedTo?: boolean;
+  /** The caller's other seat, which has the name that it asked for. */
+  namesake?: string;
+  timedOut?: boolean;
+  quietMs?: number;
+}
+
 const LONG_QUIET_MS = 30 * MINUTE_MS;
 const DOORBELL = 'subscribe to the meeting.unread event for this seat';
 
-const call = (voice: Voice, verb: 'wait' | 'read', after: number | string): string =>
-  voice === 'http' ? `GET /seat/${verb}?after=${after}` : `call meeting_${verb} with after=${after}`;
+type Verb = 'wait' | 'read' | 'send' | 'leave';
+
+/** A call, in the words of the caller's way of reaching Earshot. */
+export function callTo(voice: Voice, verb: Verb, args: Record<string, number | string | boolean> = {}): string {
+  const pairs = Object.entries(args).map(([name, value]) => `${name}=${value}`);
+  if (voice !== 'http') return `call meeting_${verb}${pairs.length > 0 ? ` with ${pairs.join(', ')}` : ''}`;
+  const method = verb === 'send' || verb === 'leave' ? 'POST' : 'GET';
+  return `${method} /seat/${verb}${pairs.length > 0 ? `?${pairs.join('&')}` : ''}`;
+}
 
 export const REPLACED = 'A newer wait on this seat replaced this one, so do not wait again.';
 
-/** The one sentence that tells a model what to do now. */
-export function adviceOn(view: Omit<View, 'next'>, voice: Voice, quietMs = 0): string {
-  const wait = call(voice, 'wait', view.after);
+/** What to do when the seat cannot simply talk and listen. */
+function adviceOnObstacle(view: FullView, voice: Voice, { quietMs = 0 }: Situation): string | undefined {
+  const { after } = view;
+  const wait = callTo(voice, 'wait', { after });
   if (view.cancelled) return REPLACED;
   if (view.status === 'left') return 'This seat has left the meeting, so do not wait again.';
   if (view.status === 'removed') return 'The manager removed you from the meeting, so do not wait again.';
   if (view.status === 'denied') return 'The manager did not let you in, so do not wait again.';
-  if (view.hasMore) return `There is more, so ${call(voice, 'read', view.after)} before you answer.`;
+  if (view.hasMore) return `There is more, so ${callTo(voice, 'read', { after })} before you answer.`;
   if (view.meeting.status === 'closed')
     return 'The meeting is closed, so do not wait again; tell your user the outcome.';
   if (quietMs >= LONG_QUIET_MS) {
@@ -28,19 +49,53 @@ export function adviceOn(view: Omit<View, 'next'>, voice: Voice, quietMs = 0): s
   if (view.status === 'knocking') return `The manager has to let you in, so ${wait} to wait at the door.`;
   if (view.meeting.status === 'paused')
     return `The meeting is paused, so send nothing and ${wait} to hear when it resumes.`;
-  const listen =
-    voice === 'chat' ? `end your turn once you ${DOORBELL} (if you cannot, ${wait})` : `${wait} to keep listening`;
-  if (view.messages.length === 0) return `Nothing new, so ${listen}.`;
-  return `Answer with ${voice === 'http' ? 'POST /seat/send' : 'meeting_send'} if you have something to add, then ${listen}.`;
+  return undefined;
 }
 
-export function adviceAfterSend(voice: Voice, unread: number, paused: boolean): string {
-  if (voice === 'chat') {
-    return unread > 0
-      ? `Sent; call meeting_read for the ${unread} unread.`
-      : `Sent; to hear replies, end your turn once you ${DOORBELL}.`;
+function howToListen(voice: Voice, after: number | string, pushedTo?: boolean): string {
+  const wait = callTo(voice, 'wait', { after });
+  if (pushedTo) return 'end your turn, since your listener or subscription wakes you';
+  return voice === 'chat' ? `end your turn once you ${DOORBELL} (if you cannot, ${wait})` : `${wait} to keep listening`;
+}
+
+function adviceOnTalk(view: FullView, voice: Voice, { lean, alone, pushedTo, timedOut }: Situation): string {
+  const { after, messages } = view;
+  const listen = howToListen(voice, after, pushedTo);
+  const hasNews = !timedOut && messages.some(({ again, kind }) => !again && kind !== 'alone');
+  if (alone && !view.held && (!hasNews || messages.at(-1)?.kind === 'alone')) {
+    return `Everyone else has left, so ${callTo(voice, 'leave')} and tell your user the outcome; only if you expect someone, ${listen}.`;
   }
-  const wait = call(voice, 'wait', '<the after of your last result>');
+  if (messages.length === 0 && !view.mentions) return `Nothing new, so ${listen}.`;
+  if (timedOut) return `Nothing here is for you, so ${listen}.`;
+  if (!lean && !view.held)
+    return `Answer with ${voice === 'http' ? 'POST /seat/send' : 'meeting_send'} if you have something to add, then ${listen}.`;
+
+  const condition = view.held ? 'If it still adds something' : hasNews ? 'To speak' : 'Only if you still owe an answer';
+  if (pushedTo || voice === 'chat') return `${condition}, ${callTo(voice, 'send', { after })}; either way, ${listen}.`;
+  return `${condition}, ${callTo(voice, 'send', { after, wait: true })}; else ${callTo(voice, 'wait', { after })}.`;
+}
+
+/** Tells a model what to do now. */
+export function adviceOn(view: FullView, voice: Voice, situation: Situation): string {
+  const advice = adviceOnObstacle(view, voice, situation) ?? adviceOnTalk(view, voice, situation);
+  if (view.held) return `Your message was NOT sent, because these came first. ${advice}`;
+  if (!situation.namesake) return advice;
+  return `Your credential already has ${situation.namesake} under that name. If that is you, call meeting_leave for this new seat and meeting_join with only that seat. If not: ${advice}`;
+}
+
+interface Sending extends Situation {
+  after?: number;
+  unread: number;
+  paused?: boolean;
+}
+
+export function adviceAfterSend(voice: Voice, { after: given, unread, paused, pushedTo }: Sending): string {
+  const after = given ?? '<the after of your last result>';
+  if (voice === 'chat' || pushedTo) {
+    if (unread > 0) return `Sent; ${callTo(voice, 'read')} for the ${unread} unread.`;
+    return `Sent; to hear replies, ${pushedTo ? howToListen(voice, after, pushedTo) : `end your turn once you ${DOORBELL}`}.`;
+  }
+  const wait = callTo(voice, 'wait', { after });
   if (paused) return `Sent, and the budget has paused the meeting, so ${wait} to hear when it resumes.`;
   return `Sent; unless a wait is already running, ${wait} to ${unread > 0 ? `get the ${unread} unread` : 'hear replies'}.`;
 }

@@ -1,17 +1,19 @@
 import { type AsSeat, type AsTask, meetingCommand } from '../command.ts';
-import type { Only } from '../types.ts';
-import type { Voice } from './advice.ts';
-import type { Snapshot } from './views.ts';
+import type { Only, SentNote } from '../types.ts';
+import type { Snapshot } from './snapshot.ts';
+import type { Reader } from './views.ts';
 
 export interface WaitingAt extends AsSeat {
   after: number;
   only?: Only;
+  leanByDefault?: boolean;
 }
 
-export interface TaskRequest {
+export interface TaskRequest extends Pick<Reader, 'voice' | 'resultBytes'> {
   after: number;
   only?: Only;
-  voice: Voice;
+  /** The message of the send that went on to this wait. */
+  sent?: SentNote;
   /** Whether the client can put a question to its user. */
   canAsk: boolean;
 }
@@ -22,6 +24,8 @@ export interface StoredTask extends TaskRequest {
   endedAt?: number;
   /** The view as JSON, less what `stored-answer.ts` keeps elsewhere. */
   answer?: string;
+  /** The view's `Showing` as JSON. A task that ended in storage format 1 has none. */
+  showing?: string;
   cancelled?: 'replaced' | 'requested';
 }
 
@@ -50,9 +54,9 @@ export const createTask = meetingCommand<AsSeat & { task: TaskRequest & { id: st
   'create-task',
 );
 export const checkTask = meetingCommand<AsTask, CheckedTask>(here, 'check-task');
-export const completeTask = meetingCommand<AsTask & { answer: string; sharedPart?: string }, EndedTask>(
-  here,
-  'complete-task',
-);
+export const completeTask = meetingCommand<
+  AsTask & { answer: string; showing: string; sharedPart?: string; through: number },
+  EndedTask
+>(here, 'complete-task');
 export const cancelTask = meetingCommand<AsTask, EndedTask>(here, 'cancel-task');
 export const markAnswered = meetingCommand<AsSeat & { question: string }>(here, 'mark-answered');

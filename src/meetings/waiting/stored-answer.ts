@@ -15,11 +15,11 @@ export function toStoredAnswer(view: View): StoredAnswer {
   const answer = JSON.stringify({ ...view, messages: [] });
   if (answer.length <= SMALL_ANSWER_CHARS) return { answer };
   const { participants, agenda } = view;
-  const flags = participants.map(({ listening }) => Number(listening)).join('');
+  const flags = participants?.map(({ listening }) => Number(listening)).join('');
   return {
     // The fields keep their places, so that the view's text is the same each time.
     answer: JSON.stringify({ ...view, messages: [], participants: flags, agenda: agenda && '' }),
-    sharedPart: JSON.stringify({ names: participants.map(({ name }) => name), agenda }),
+    sharedPart: JSON.stringify({ names: participants?.map(({ name }) => name), agenda }),
   };
 }
 
@@ -27,7 +27,7 @@ export function toStoredAnswer(view: View): StoredAnswer {
 export function fromStoredAnswer({ answer, sharedPart }: StoredAnswer): View {
   const view = JSON.parse(answer);
   if (!sharedPart) return view;
-  const { names, agenda }: { names: string[]; agenda?: string } = JSON.parse(sharedPart);
-  const participants = names.map((name, index) => ({ name, listening: view.participants[index] === '1' }));
+  const { names, agenda }: { names?: string[]; agenda?: string } = JSON.parse(sharedPart);
+  const participants = names?.map((name, index) => ({ name, listening: view.participants[index] === '1' }));
   return { ...view, participants, agenda };
 }

@@ -18,8 +18,9 @@ import {
   type Question,
   type TaskRequest,
 } from './commands.ts';
+import { type Showing, show } from './showing.ts';
 import { fromStoredAnswer, toStoredAnswer } from './stored-answer.ts';
-import type { Waiting } from './waiting.ts';
+import { composeView } from './views.ts';
 
 export interface NewTask extends TaskRequest {
   seat: string;
@@ -44,7 +45,6 @@ type Owner = Pick<Agent, 'credential'>;
 export class Tasks {
   constructor(
     private readonly context: MeetingContext,
-    private readonly waiting: Waiting,
     private readonly meetings: Meetings,
     private readonly inbox: InboxWaiting,
   ) {}
@@ -73,10 +73,15 @@ export class Tasks {
       return { id, createdAt, updatedAt, status: 'input_required', quietSince, title, questions };
     if (!snapshot.ready) return { id, createdAt, updatedAt, status: 'working', quietSince };
 
-    const view = await this.waiting.answer(caller.seat, { result: snapshot, rows }, task.voice);
-    const stored = toStoredAnswer(view);
-    const ended = (await completeTask(this.context.runner, { ...caller, ...stored })).result;
-    const endedHere = ended.task.answer === stored.answer && ended.sharedPart === stored.sharedPart;
+    const { meetingLog, runner } = this.context;
+    const occasion = { call: 'wait', sent: task.sent } as const;
+    const { view, showing } = await composeView(meetingLog, caller.seat, { result: snapshot, rows }, task, occasion);
+    const stored = { ...toStoredAnswer(view), showing: JSON.stringify(showing) };
+    const ended = (await completeTask(runner, { ...caller, ...stored, through: view.after })).result;
+    const endedHere =
+      ended.task.answer === stored.answer &&
+      ended.task.showing === stored.showing &&
+      ended.sharedPart === stored.sharedPart;
     return this.ended(ended, endedHere ? view : undefined);
   }
 
@@ -141,7 +146,13 @@ export class Tasks {
     const view = knownView ?? fromStoredAnswer({ answer: task.answer, sharedPart });
     if (!knownView) {
       const stretch = unreadStretch(task.after, view.after);
-      view.messages = (await this.context.meetingLog.collect(view.meeting.id, stretch, Infinity, view.seat)).messages;
+      const seat = seatOf(task.id);
+      const showing: Showing = task.showing ? JSON.parse(task.showing) : { voice: task.voice, lean: false };
+      const page = await this.context.meetingLog.collectAs(meetingOf(seat), stretch, Infinity, seat, (entry) => [
+        show(entry, seat, showing),
+        0,
+      ]);
+      view.messages = page.messages;
     }
     return { ...times, status: 'completed', view };
   }

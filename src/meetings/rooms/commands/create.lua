@@ -1,5 +1,5 @@
 -- Makes a meeting, its stream and its link.
--- Input:  meeting, manager, settings { code, title, private, budget?, askMyAgents }, agenda,
+-- Input:  meeting, manager, settings { code, title, private, budget?, askMyAgents, creator? }, agenda,
 --         receipt? { key, fingerprint }
 -- Output: { id, code }, which for a repeated request are those of the meeting that the first one made
 --#include events/includes/lifecycle.lua

@@ -1,6 +1,6 @@
 -- Reads a meeting for its manager, with its present seats and the latest that have gone.
 -- Input:  meeting, manager
--- Output: the meeting, with its agenda; rows: its seats
+-- Output: the meeting, with its agenda and outcome; rows: its seats
 --#include meetings/includes/listening.lua
 --#include meetings/includes/marks.lua
 --#include meetings/includes/seat.lua
@@ -16,10 +16,11 @@ local seats = {}
 for index, id in ipairs(ids) do
   local seat, follower = loadSeat(meeting, id), loadFollower(meeting.id, id)
   seat.unread = seat.status == 'seated' and countNews(meeting, id, seat.read) or 0
+  seat.earlier = seat.gap and countMessages(meeting, seat.gap.from, seat.gap.through) or 0
   seat.listeningBy = follower and seatListeningKinds(meeting, follower) or {}
   seat.seenAt = math.max(seat.seenAt, follower and follower.seenAt or 0)
   seat.reads, seat.tasks, seat.answered = nil, nil, nil
   seats[index] = cjson.encode(seat)
 end
-meeting.agenda = agendaOf(meeting)
+meeting.agenda, meeting.outcome = agendaOf(meeting), outcomeOf(meeting)
 return reply(meeting, seats)

@@ -1,19 +1,17 @@
 -- Pauses, resumes or closes a meeting.
--- Input:  meeting, manager, status
+-- Input:  meeting, manager, status, outcome?
 -- Output: nothing
---#include events/includes/lifecycle.lua
---#include meetings/includes/assignment-changes.lua
+--#include meetings/includes/closing.lua
 
 local meeting = loadManaged(input.meeting, input.manager)
 if not meeting then return refuse('no_meeting') end
-if meeting.status == input.status and meeting.pausedBy ~= 'budget' then return reply({}) end
+local isNewOutcome = input.outcome and input.outcome ~= outcomeOf(meeting)
+if meeting.status == input.status and not isNewOutcome and meeting.pausedBy ~= 'budget' then return reply({}) end
 if meeting.status == 'closed' then return refuse('closed') end
 
 if input.status == 'closed' then
-  meeting.status, meeting.pausedBy = 'closed', nil
-  cancelUnfinishedAssignments(meeting)
-  announce(meeting, 'closed', 'The manager closed the meeting.')
-  closeStream(meeting.id)
+  local outcome = input.outcome and ' Its outcome:\n\n' .. input.outcome or ''
+  closeMeeting(meeting, 'The manager closed the meeting.' .. outcome, input.outcome)
 elseif not hasRoom(meeting, 1, 0) then
   return refuse('log_full')
 elseif input.status == 'paused' then

@@ -18,6 +18,7 @@ if input.changes.code then
   redis.call('SET', SHARD_KEY.link(input.changes.code), meeting.id)
   redis.call('DEL', SHARD_KEY.link(meeting.code))
 end
+if input.changes.title and input.changes.title ~= meeting.title then meeting.labelSeq = meeting.seq + 1 end
 for field, value in pairs(input.changes) do
   if value == cjson.null then meeting[field] = nil else meeting[field] = value end
 end

@@ -1,22 +1,26 @@
 -- Takes a new seat, or takes up an earlier one, and reads the latest messages.
--- Input:  meeting, code, owner, user?, name, nameKeys, newSeat (the id for a new one), resume?, receipt?
--- Output: a snapshot, with `seat` and `agenda`; rows: its first entries
+-- Input:  meeting, owner, user?, newSeat (the id for a new one), resume?, receipt?, lean?, leanByDefault?,
+--         historyBytes; code, name and nameKeys, which only a resumed seat can do without
+-- Output: a `JoinSnapshot` (see waiting/snapshot.ts); rows: its first entries
+--#include meetings/includes/replies.lua
 --#include meetings/includes/seating.lua
 --#include meetings/includes/snapshot.lua
 --#include meetings/includes/tasks.lua
 
-local LATEST_MESSAGES, LATEST_BYTES, LATEST_ENTRIES = 20, 20000, 500
+local LATEST_MESSAGES, LATEST_ENTRIES = 20, 500
+-- About what a long message takes in a lean view, which folds it.
+local FOLDED_BYTES = 1400
 -- What a seat's record, name and receipt take, counted against the meeting's limit.
 local SEAT_BYTES = 1000
 
 -- The position before the latest messages, which all fit in one view.
-local function beforeLatestMessages(meeting)
+local function beforeLatestMessages(meeting, seat)
   local position, messages, bytes = meeting.lastMessageSeq, 0, 0
   while position > math.max(0, meeting.lastMessageSeq - LATEST_ENTRIES) and messages < LATEST_MESSAGES do
-    local entry = entryAt(loadStream(meeting.id), position)
-    if string.find(entry, '^{"type":"message"') then
-      messages, bytes = messages + 1, bytes + #entry
-      if bytes > LATEST_BYTES and messages > 1 then break end
+    local message = messageAt(meeting, position)
+    if message then
+      messages, bytes = messages + 1, bytes + (seat.lean and #message > LIMIT.unfoldedChars and FOLDED_BYTES or #message)
+      if bytes > input.historyBytes and messages > 1 then break end
     end
     position = position - 1
   end
@@ -28,7 +32,7 @@ local function takeName(meeting, seat)
     local suffix = number > 1 and number or ''
     local nameKeys = { input.nameKeys[1] .. suffix, input.nameKeys[2] .. suffix }
     local holders = redis.call('HMGET', MEETING_KEY.names(meeting.id), unpack(nameKeys))
-    if not holders[1] and not holders[2] then
+    if not holders[1] and not holders[2] and not TABLE.reservedNameKeys[nameKeys[1]] and not TABLE.reservedNameKeys[nameKeys[2]] then
       seat.name, seat.nameKeys = number > 1 and (input.name .. '-' .. number) or input.name, nameKeys
       redis.call('HSET', MEETING_KEY.names(meeting.id), nameKeys[1], seat.id, nameKeys[2], seat.id)
       return
@@ -47,7 +51,8 @@ local function whyNoRoom(meeting, knocks)
 end
 
 local meeting = loadMeeting(input.meeting)
-if not meeting or meeting.code ~= input.code then return refuse('no_link') end
+if not meeting then return refuse(input.code and 'no_link' or 'no_seat') end
+if input.code and meeting.code ~= input.code then return refuse('no_link') end
 if redis.call('EXISTS', SHARD_KEY.revoked(input.owner)) == 1 then return refuse('revoked') end
 
 local resumedId = input.resume or (input.receipt and redis.call('HGET', MEETING_KEY.receipts(meeting.id), input.receipt))
@@ -57,8 +62,13 @@ if resumedId and not (seat and (seat.owner == input.owner or (input.user and sea
 end
 if seat and (seat.status == 'removed' or seat.status == 'denied') then return refuse('seat_' .. seat.status) end
 
-local arrives = not (seat and isPresent(seat))
-local knocks = meeting.private and not (seat and seat.wasSeated)
+-- Coming back takes the current link, and a repeated request brings nobody back.
+local arrives = not seat or (not isPresent(seat) and input.resume ~= nil)
+if arrives and not input.code then return refuse('seat_left') end
+if not input.name then input.name, input.nameKeys = seat.name, seat.nameKeys end
+local holder = not seat and redis.call('HGET', MEETING_KEY.names(meeting.id), input.nameKeys[1])
+local namesake = holder and loadSeat(meeting, holder).owner == input.owner and holder or nil
+local knocks = meeting.private and meeting.creator ~= input.owner and not (seat and seat.wasSeated)
 local obstacle = arrives and whyNoRoom(meeting, knocks)
 if obstacle then return refuse(obstacle) end
 
@@ -66,7 +76,7 @@ if not seat then
   seat = { id = input.newSeat, owner = input.owner, user = input.user, read = 0, reads = {}, tasks = {}, answered = {} }
   meeting.bytes = meeting.bytes + SEAT_BYTES
   if input.receipt then redis.call('HSET', MEETING_KEY.receipts(meeting.id), input.receipt, seat.id) end
-elseif seat.owner ~= input.owner then
+elseif seat.owner ~= input.owner and input.resume then
   if not arrives then detachSeat(meeting, seat, 'moved') end
   replaceWait(meeting, seat, nil)
   seat.owner = input.owner
@@ -84,12 +94,18 @@ if arrives then
   if not knocks and not seat.wasSeated then seat.wasSeated, seat.read = true, meeting.seq end
   seat.joinedAt, seat.endedBy = now, nil
 end
+if input.lean ~= nil then seat.lean = input.lean end
+settleLean(seat, input.leanByDefault)
 seat.seenAt = now
 saveSeat(meeting, seat)
 saveMeeting(meeting)
 
 local seated = seat.status == 'seated'
-local snapshot = snapshotOf(meeting, seat, seated and math.min(seat.read, beforeLatestMessages(meeting)) or seat.read)
-local entries = completeForRead(meeting, snapshot)
-snapshot.seat, snapshot.agenda = seat.id, seated and agendaOf(meeting) or nil
+local snapshot = snapshotOf(meeting, seat, seated and math.min(seat.read, beforeLatestMessages(meeting, seat)) or seat.read)
+snapshot.seat, snapshot.namesake, snapshot.isJoin = seat.id, namesake, true
+local entries = completeForRead(meeting, seat, snapshot)
+if seated then
+  snapshot.agenda, snapshot.outcome = agendaOf(meeting), outcomeOf(meeting)
+  snapshot.earlier, snapshot.mentions = countMessages(meeting, 0, snapshot.from), unansweredMentions(meeting, seat, snapshot.from)
+end
 return reply(snapshot, entries)

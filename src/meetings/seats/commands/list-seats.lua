@@ -11,7 +11,7 @@ for _, named in ipairs(input.seats) do
   local meeting, seat = loadOwnSeat(named)
   if seat then
     rows[#rows + 1] = cjson.encode({
-      seat = seat.id, name = seat.name, status = seat.status, lastMessageAt = meeting.lastMessageAt,
+      seat = seat.id, name = seat.name, status = seat.status, lean = seat.lean or nil, lastMessageAt = meeting.lastMessageAt,
       read = seat.read, readEntryAt = timeAt(loadStream(meeting.id), seat.read),
       meeting = { id = meeting.id, title = meeting.title, status = meeting.status },
       unread = seat.status == 'seated' and countNews(meeting, seat.id, seat.read) or 0,

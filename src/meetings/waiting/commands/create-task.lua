@@ -1,5 +1,5 @@
 -- Stores a task as the seat's one wait, and deletes the seat's oldest if it has too many.
--- Input:  meeting, seat, owner, task { id, after, only?, voice, canAsk }
+-- Input:  meeting, seat, owner, task { id, after, only?, voice, resultBytes?, canAsk, sent? }
 -- Output: task
 --#include meetings/includes/seat.lua
 --#include meetings/includes/tasks.lua

@@ -1,5 +1,5 @@
 -- Makes this the seat's one wait, moves its read position to `after`, and looks for an answer.
--- Input:  meeting, seat, owner, after, only?, wait (its id), kind ('long_poll' or 'task')
+-- Input:  meeting, seat, owner, after, only?, leanByDefault?, wait (its id), kind ('long_poll' or 'task')
 -- Output: a snapshot; rows: its first entries, if it is ready
 --#include meetings/includes/read-position.lua
 --#include meetings/includes/snapshot.lua
@@ -10,6 +10,7 @@ if not seat then return refuse('no_seat') end
 if isBeyondLog(meeting, seat, input.after) then return refuse('beyond_log') end
 
 if isPresent(seat) then
+  settleLean(seat, input.leanByDefault)
   advanceRead(meeting, seat, input.after)
   replaceWait(meeting, seat, input.wait)
   markWaiting(meeting, seat, input.kind)

@@ -14,6 +14,7 @@ local function convertSeats()
       if seat.status == 'seated' then redis.call('HSET', newMeeting .. ':roster', seat.id, seat.name) end
       seat.endedBy = nil
     end
+    seat.lean, seat.shown = false, seat.read
     seat.lanes, seat.streams, seat.pull, seat.pullUntil = nil, nil, nil, nil
   end)
   redis.call('DEL', oldMeeting .. ':roster')

@@ -1,0 +1,72 @@
+import { LIMITS } from '../../base/limits.ts';
+import { isAddressedTo, type MessageEntry, toMessage } from '../messages/entries.ts';
+import type { Folded, ShownMessage } from '../types.ts';
+import { callTo, type Voice } from './advice.ts';
+
+/** The positions with `from < seq <= through`. */
+export interface Gap {
+  from: number;
+  through: number;
+}
+
+/** All that decides how a view shows a message. An ended task keeps it, so that it gives the same answer each time. */
+export interface Showing {
+  voice: Voice;
+  lean: boolean;
+  /** The messages are a join's history. */
+  history?: boolean;
+  /** Messages up to here have been shown before, but for those in `gap`. */
+  shown?: number;
+  gap?: Gap;
+  /** The client would cut a text that takes more than this. */
+  textBytes?: number;
+}
+
+const HEAD_CHARS = 800;
+const TAIL_CHARS = 300;
+
+export const jsonBytes = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
+
+/** The place itself, or the one before it where it would split a surrogate pair. */
+export const boundaryAt = (text: string, index: number): number =>
+  (text.codePointAt(index - 1) ?? 0) > 0xffff ? index - 1 : index;
+
+/** Where a piece of `text` that starts at `offset` has to end, to take at most `bytes` as JSON. */
+export function endOfPiece(text: string, offset: number, bytes: number): number {
+  let end = Math.min(text.length, offset + bytes);
+  for (;;) {
+    end = boundaryAt(text, end);
+    const taken = jsonBytes(text.slice(offset, end));
+    if (taken <= bytes) return end;
+    end = offset + Math.floor(((end - offset) * bytes) / taken);
+  }
+}
+
+/** A long text as its head and tail. `message` is what `meeting_read` takes to give the rest. */
+export function fold(text: string, message: number, voice: Voice, bytes = Infinity): Folded {
+  const headEnd = endOfPiece(text.slice(0, boundaryAt(text, HEAD_CHARS)), 0, bytes / 2);
+  const tailStart = Math.max(headEnd, boundaryAt(text, text.length - Math.min(TAIL_CHARS, Math.floor(bytes / 16))));
+  return {
+    text: text.slice(0, headEnd),
+    tail: text.slice(tailStart),
+    size: text.length,
+    rest: callTo(voice, 'read', { message, offset: headEnd }),
+  };
+}
+
+function toLeanMessage(entry: MessageEntry): ShownMessage {
+  const { id: _id, at: _at, seq, from, role, to, text, ...others } = toMessage(entry);
+  return { seq, from, ...(role !== 'agent' && { role }), ...(to.length > 0 && { to }), ...others, text };
+}
+
+export function show(entry: MessageEntry, seat: string, showing: Showing): ShownMessage {
+  const { voice, lean, history, shown = 0, gap, textBytes } = showing;
+  const { seq, text } = entry;
+  const message = lean ? toLeanMessage(entry) : (toMessage(entry) as ShownMessage);
+  const inGap = gap !== undefined && gap.from < seq && seq <= gap.through;
+  if (seq <= shown && !inGap && entry.seat !== seat) message.again = true;
+  const isSkimmed = lean && text.length > LIMITS.unfoldedChars && (history || !isAddressedTo(entry, seat));
+  if (isSkimmed || (textBytes && jsonBytes(text) > textBytes))
+    Object.assign(message, fold(text, seq, voice, textBytes));
+  return message;
+}
