@@ -4,38 +4,16 @@ import { jsonLines } from '../support/command.ts';
 import { CLI } from '../support/earshot.ts';
 import { useRoom } from '../support/room.ts';
 import { until } from '../support/until.ts';
-import { ANTHROPIC, resultIn, ScriptedModel } from './model.ts';
-import { WAKE, Workstation } from './workstation.ts';
+import { connectClaudeCode, HEADLESS, STREAMING } from './connected.ts';
+import { resultIn } from './model.ts';
+import { WAKE } from './workstation.ts';
 
 const room = useRoom();
-
-const HEADLESS = ['-p', '--allowedTools', 'mcp__earshot'];
-const STREAMING = ['--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'];
-
-/** Connected as docs/connect.md says. */
-async function connected(env = {}) {
-  const model = await ScriptedModel.start(ANTHROPIC);
-  const { key } = await room.earshot.newAgent();
-  const workstation = new Workstation({
-    EARSHOT_URL: room.earshot.url,
-    EARSHOT_AGENT_KEY: key,
-    ANTHROPIC_BASE_URL: model.url,
-    ANTHROPIC_API_KEY: 'made-up',
-    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
-    DISABLE_AUTOUPDATER: '1',
-    DISABLE_TELEMETRY: '1',
-    ...env,
-  });
-  const header = `Authorization: Bearer ${key}`;
-  const server = ['--scope', 'user', '--transport', 'http', 'earshot', `${room.earshot.url}/mcp`, '--header', header];
-  await workstation.run('claude', 'mcp', 'add', ...server);
-  return { model, workstation };
-}
 
 test('Claude Code joins, goes idle on a task, and is woken by each message, also after a restart', async () => {
   const meeting = await room.earshot.newMeeting({ agenda: 'Agree on the schema.' });
   const ann = await meeting.seat('Ann');
-  const { model, workstation } = await connected({ CLAUDE_AUTO_BACKGROUND_TASKS: '1' });
+  const { model, workstation } = await connectClaudeCode(room.earshot, { CLAUDE_AUTO_BACKGROUND_TASKS: '1' });
   const claude = workstation.start('claude', ...HEADLESS, ...STREAMING);
   const prompt = { type: 'user', message: { role: 'user', content: `Join ${meeting.link}` } };
   claude.process.stdin!.write(`${JSON.stringify(prompt)}\n`);
@@ -75,7 +53,7 @@ test('Claude Code joins, goes idle on a task, and is woken by each message, also
 
 test('a plain "claude -p" has no tasks, hears by long poll, and is woken through "earshot listen"', async () => {
   const meeting = await room.earshot.newMeeting();
-  const { model, workstation } = await connected();
+  const { model, workstation } = await connectClaudeCode(room.earshot);
   const output = workstation.run('claude', `Join ${meeting.link}`, ...HEADLESS);
   const { seat, after } = resultIn(await model.call('meeting_join', { link: meeting.link, name: 'Claude' }));
   const heard = model.call('meeting_wait', { seat, after });

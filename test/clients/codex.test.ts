@@ -6,43 +6,16 @@ import { jsonLines } from '../support/command.ts';
 import { CLI } from '../support/earshot.ts';
 import { useRoom } from '../support/room.ts';
 import { until } from '../support/until.ts';
-import { OPENAI, resultIn, ScriptedModel } from './model.ts';
-import { Workstation } from './workstation.ts';
+import { connectCodex } from './connected.ts';
+import { resultIn } from './model.ts';
 
 const room = useRoom();
-
-/** Its last table is the one in docs/connect.md. */
-const config = (modelUrl: string) => `
-model = "scripted"
-model_provider = "scripted"
-check_for_update_on_startup = false
-
-[analytics]
-enabled = false
-
-[feedback]
-enabled = false
-
-[model_providers.scripted]
-name = "scripted"
-base_url = "${modelUrl}/v1"
-wire_api = "responses"
-
-[mcp_servers.earshot]
-url = "${room.earshot.url}/mcp"
-bearer_token_env_var = "EARSHOT_AGENT_KEY"
-default_tools_approval_mode = "approve"
-`;
 
 /** A Codex that is connected as docs/connect.md says, and a meeting with Ann in it. */
 async function connected() {
   const meeting = await room.earshot.newMeeting();
   const ann = await meeting.seat('Ann');
-  const model = await ScriptedModel.start(OPENAI);
-  const { key } = await room.earshot.newAgent();
-  const workstation = new Workstation({ EARSHOT_AGENT_KEY: key, EARSHOT_URL: room.earshot.url });
-  workstation.write('.codex/config.toml', config(model.url));
-  await workstation.run('git', 'init');
+  const { model, workstation } = await connectCodex(room.earshot);
 
   /** Waits for the model to be woken, and checks that `text` reached it as a tool's result and in no other way. */
   async function wokenWith(text: string) {
