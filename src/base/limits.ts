@@ -8,6 +8,13 @@ export const LIMITS = {
   bodyBytes: MIB,
   /** For a caller with no credential yet: joining by link, and signing in. */
   anonymousBodyBytes: 8 * KIB,
+  /** A body up to this size counts only as a request. A larger one also counts by its bytes. */
+  ordinaryBodyBytes: 8 * KIB,
+  /** About what a parsed JSON value takes in memory, beside its text. */
+  bytesPerValue: 64,
+  /** These two are for the default `EARSHOT_RATE_LIMIT`. A higher one raises both. */
+  requestsPerSecond: 200,
+  largeBodyBytesPerSecond: 2 * MIB,
   bodyDepth: 64,
   bodyValues: 50_000,
   bodySeconds: 10,
@@ -55,6 +62,7 @@ export const LIMITS = {
   autoJoinersPerUser: 100,
   guestJoinsPerMinute: 30,
   failedChallengesPerMinute: 20,
+  rememberedChallenges: 10_000,
   failedSignInsPerMinute: 10,
   /** A lean view folds a longer text. */
   unfoldedChars: 4000,

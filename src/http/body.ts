@@ -2,6 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { EarshotError } from '../base/errors.ts';
 import { inBinaryUnits, LIMITS } from '../base/limits.ts';
 import { decodeUtf8 } from '../base/utf8.ts';
+import { chargeBody } from './body-meter.ts';
 import { parseJson } from './json.ts';
 import { queryOf } from './router.ts';
 
@@ -41,14 +42,17 @@ const brokenOff = (): EarshotError => new EarshotError('invalid_argument', 'The 
 const tooSlow = (refuse: Refuse): void =>
   refuse(new EarshotError('invalid_argument', `The request body must arrive within ${LIMITS.bodySeconds} seconds.`));
 
+const statedLengthOf = ({ headers }: IncomingMessage): number => Number(headers['content-length'] ?? 0);
+
 /** Call this only once the caller is known. The request keeps no reference to what is returned. */
-export function readBytes(request: IncomingMessage, mostBytes: number = LIMITS.bodyBytes): Promise<Buffer> {
+function readBytes(request: IncomingMessage, mostBytes: number = LIMITS.bodyBytes): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     // A kilobyte of gzip would make the server do a megabyte's work.
     if ((request.headers['content-encoding'] || 'identity').toLowerCase() !== 'identity')
       throw new EarshotError('invalid_argument', 'Send the request body uncompressed, with no Content-Encoding.');
-    if (Number(request.headers['content-length']) > mostBytes) throw tooLarge(mostBytes);
+    if (statedLengthOf(request) > mostBytes) throw tooLarge(mostBytes);
     if (request.destroyed) throw brokenOff();
+    chargeBody(request, statedLengthOf(request));
 
     const chunks: Buffer[] = [];
     let length = 0;
@@ -78,12 +82,16 @@ export function readBytes(request: IncomingMessage, mostBytes: number = LIMITS.b
   });
 }
 
-export const readText = async (request: IncomingMessage, mostBytes?: number): Promise<string> =>
-  decodeUtf8(await readBytes(request, mostBytes), 'The request body');
+export async function readText(request: IncomingMessage, mostBytes?: number): Promise<string> {
+  const bytes = await readBytes(request, mostBytes);
+  // A body of no stated length can be counted only now.
+  chargeBody(request, bytes.length - statedLengthOf(request));
+  return decodeUtf8(bytes, 'The request body');
+}
 
 /** Reads JSON whatever the content type says, because `curl -d` calls it a form. No body is an empty object. */
 export async function readJson(request: IncomingMessage, mostBytes?: number): Promise<object> {
-  return parseJson((await readText(request, mostBytes)) || '{}');
+  return parseJson(request, (await readText(request, mostBytes)) || '{}');
 }
 
 /**
@@ -100,7 +108,7 @@ export async function readJsonOrText(
   if (type !== 'text/plain') return readJson(request, mostBytes);
   const text = await readText(request, mostBytes);
   // Given JSON and no type, fetch and other libraries label it "text/plain;charset=UTF-8".
-  const json = charset === undefined ? undefined : jsonIn(text);
+  const json = charset === undefined ? undefined : jsonIn(request, text);
   return json && signsOfJson.some((name) => name in json)
     ? json
     : { ...queryOf(request), [field]: withoutLastLineEnd(text) };
@@ -115,10 +123,11 @@ export function contentTypeOf({ headers }: IncomingMessage): { type: string; cha
 export const withoutLastLineEnd = (text: string): string => text.replace(/\r?\n$/, '');
 
 /** The JSON object or list that a text is, if it is one. */
-export function jsonIn(text: string): object | undefined {
+export function jsonIn(request: IncomingMessage, text: string): object | undefined {
   try {
-    return parseJson(text);
-  } catch {
+    return parseJson(request, text);
+  } catch (error) {
+    if (error instanceof EarshotError && error.code === 'rate_limited') throw error;
     return undefined;
   }
 }

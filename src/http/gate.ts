@@ -4,8 +4,10 @@ import type { Sessions } from '../auth/sessions.ts';
 import type { Tokens } from '../auth/tokens.ts';
 import type { Bearer } from '../auth/types.ts';
 import { EarshotError } from '../base/errors.ts';
+import { meetingOf } from '../base/ids.ts';
 import { guestOf } from '../meetings/seats/seats.ts';
 import type { Agent } from '../meetings/types.ts';
+import { meterBody } from './body-meter.ts';
 import type { Origins } from './origins.ts';
 import type { RateLimit } from './rate-limit.ts';
 import { sessionOf } from './session-cookie.ts';
@@ -29,7 +31,7 @@ export class Gate {
 
   anyone(request: IncomingMessage): void {
     this.origins.checkOrigin(request);
-    this.rateLimit.count(addressOf(request));
+    this.count(request, { credential: addressOf(request) });
   }
 
   /** The user whose manager key or session this is. */
@@ -39,7 +41,7 @@ export class Gate {
       this.refuse(request, 'forbidden', 'This takes a manager key. An agent credential is for /mcp only.');
     const user = bearer?.user ?? (request.headers.authorization ? undefined : await this.signedIn(request));
     if (!user) this.refuse(request, 'unauthorized', 'Sign in, or send "Authorization: Bearer <manager key>".');
-    this.rateLimit.count(user);
+    this.count(request, { credential: user });
     return user;
   }
 
@@ -69,7 +71,7 @@ export class Gate {
         'A manager key is not for agents. Make an agent key on the page or with "earshot key create".',
       );
     const agent = bearer.kind === 'guest' ? guestOf(bearer.seat) : { credential: bearer.credential, user: bearer.user };
-    this.rateLimit.count(agent.credential);
+    this.count(request, agent);
     return agent;
   }
 
@@ -82,8 +84,14 @@ export class Gate {
         'Send "Authorization: Bearer <token>", with the token from POST <link>/join.',
       );
     const guest = guestOf(bearer.seat);
-    this.rateLimit.count(guest.credential);
+    this.count(request, guest);
     return guest;
+  }
+
+  private count(request: IncomingMessage, { credential, seat }: Pick<Agent, 'credential' | 'seat'>): void {
+    this.rateLimit.count(credential);
+    // Anyone with the link can become another guest, so the bodies of a meeting's guests count together.
+    meterBody(request, (bytes) => this.rateLimit.countBytes(seat ? meetingOf(seat) : credential, bytes));
   }
 
   private bearer(request: IncomingMessage): Promise<Bearer | undefined> | undefined {

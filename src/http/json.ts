@@ -1,9 +1,11 @@
+import type { IncomingMessage } from 'node:http';
 import { EarshotError, messageOf } from '../base/errors.ts';
 import { LIMITS } from '../base/limits.ts';
+import { chargeBody } from './body-meter.ts';
 
-/** Parses a caller's JSON object or list. */
-export function parseJson(text: string): object {
-  checkStructure(text);
+/** Parses the JSON object or list that came with a request. */
+export function parseJson(request: IncomingMessage, text: string): object {
+  chargeBody(request, countValues(text) * LIMITS.bytesPerValue);
   let problem = 'it is a single value';
   try {
     const value: unknown = JSON.parse(text);
@@ -14,8 +16,8 @@ export function parseJson(text: string): object {
   throw new EarshotError('invalid_argument', `The body must be one JSON object: ${problem}`);
 }
 
-/** Before parsing, because many small values are slow to parse, and deep ones overflow whatever walks them later. */
-function checkStructure(text: string): void {
+/** Checks the limits before parsing, because many small values are slow to parse, and deep ones overflow whatever walks them later. */
+function countValues(text: string): number {
   let depth = 0;
   let values = 0;
   for (let at = 0; at < text.length; at++) {
@@ -32,6 +34,7 @@ function checkStructure(text: string): void {
         );
     }
   }
+  return values;
 }
 
 function endOfString(text: string, start: number): number {

@@ -30,13 +30,9 @@ const requestsOf = (whom: string, most: number): Allowance =>
 const bodiesOf = (whom: string, most: number): Allowance =>
   new Allowance(most, `${inBinaryUnits(most)} in the bodies of open requests for ${whom}`);
 
-/** A body up to this size is ordinary, and the count of requests is limit enough. */
-const ORDINARY_BODY_BYTES = 8192;
-const BYTES_PER_VALUE = 64;
-
 /** Roughly the memory that a parsed body takes. */
 function sizeOf(value: unknown): number {
-  let size = BYTES_PER_VALUE;
+  let size: number = LIMITS.bytesPerValue;
   if (typeof value === 'string') size += value.length;
   else if (Array.isArray(value)) for (const item of value) size += sizeOf(item);
   else if (typeof value === 'object')
@@ -65,7 +61,7 @@ export class OpenRequests {
     const charges: Charge[] = [[meeting ? this.ofGuest : this.ofCredential, credential, count]];
     if (meeting) charges.push([this.ofGuests, meeting, count]);
     const size = sizeOf(body);
-    if (size > ORDINARY_BODY_BYTES)
+    if (size > LIMITS.ordinaryBodyBytes)
       charges.push(meeting ? [this.bodiesOfGuests, meeting, size] : [this.bodiesOfCredential, credential, size]);
 
     const [full] = charges.find(([allowance, subject, amount]) => !allowance.hasRoom(subject, amount)) ?? [];

@@ -68,11 +68,11 @@ async function readMessage(request: IncomingMessage, secret: string): Promise<So
 /** JSON, or else the text itself. Only two labels are believed, because `curl -d` and `fetch` mislabel what they send. */
 function contentOf(request: IncomingMessage, body: string): object | string {
   const { type, charset } = contentTypeOf(request);
-  if (type.endsWith('json')) return parseJson(body);
+  if (type.endsWith('json')) return parseJson(request, body);
   if (type === 'text/plain' && charset === undefined) return withoutLastLineEnd(body);
   // GitHub's default content type, and the older form of a Slack webhook.
   const isForm = type === 'application/x-www-form-urlencoded' && body.startsWith('payload=');
   return isForm
-    ? parseJson(new URLSearchParams(body).get('payload') ?? '')
-    : (jsonIn(body) ?? withoutLastLineEnd(body));
+    ? parseJson(request, new URLSearchParams(body).get('payload') ?? '')
+    : (jsonIn(request, body) ?? withoutLastLineEnd(body));
 }

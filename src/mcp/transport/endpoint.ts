@@ -41,7 +41,7 @@ export async function createMcpEndpoint(services: Services): Promise<McpEndpoint
       throw new EarshotError('too_large', `A batch has a limit of ${LARGEST_BATCH} messages.`);
     }
     for (const message of Array.isArray(body) ? body : [body]) dropUnusedParams(message);
-    unquoteArguments(body);
+    unquoteArguments(request, body);
     const wantsJson = supplyAcceptHeader(headers);
     const client = describeClient(body, headers['user-agent']);
     const dialect = dialectOf(client, 'mcp-name' in headers);

@@ -1,4 +1,5 @@
-import { parseJson } from '../../http/json.ts';
+import type { IncomingMessage } from 'node:http';
+import { jsonIn } from '../../http/body.ts';
 import { member } from '../client.ts';
 
 /** The methods that can be held for long, with the parameters that Earshot or the SDK reads. */
@@ -25,14 +26,11 @@ export function dropUnusedParams(message: unknown): void {
 }
 
 /** Some clients pass on a model's arguments as JSON text, or as `null` when there are none. The SDK refuses both. */
-export function unquoteArguments(message: unknown): void {
+export function unquoteArguments(request: IncomingMessage, message: unknown): void {
   const params = member(message, 'params') as { arguments?: unknown };
   const given = member(params, 'arguments');
   if (given === null || given === '') delete params.arguments;
   if (typeof given !== 'string') return;
-  try {
-    params.arguments = parseJson(given);
-  } catch {
-    // The SDK says what is wrong with them.
-  }
+  // If the text is not JSON, the SDK says what is wrong with it.
+  params.arguments = jsonIn(request, given) ?? given;
 }
