@@ -151,6 +151,8 @@ export const keys = {
   /** Hash: an OAuth grant, and for each sign-in how far its code and refresh tokens have been used. */
   grant: (credentialId: string): string => `${ACCOUNTS}:grant:${credentialId}`,
 
+  /** The grant that a user has just allowed an app, which is no credential until a code of it is redeemed. */
+  offeredGrant: (pairHash: string): string => `${ROOT}:offered-grant:${pairHash}`,
   grantSecret: (kind: string, secretHash: string): string => `${ROOT}:grant-secret:${kind}:${secretHash}`,
   /** What anyone may have stored before a person has allowed it, and the sorted set of those keys by age. */
   pending: (kind: string, idHash: string): string => `${OAUTH}:pending:${kind}:${idHash}`,
@@ -160,5 +162,7 @@ export const keys = {
   session: (tokenHash: string): string => `${ROOT}:session:${tokenHash}`,
   signInCode: (codeHash: string): string => `${ROOT}:sign-in-code:${codeHash}`,
   verifiedCallback: (pairHash: string): string => `${ROOT}:verified:${pairHash}`,
+  /** Sorted set: the `pairHash` of each challenge that an account has passed, by age. */
+  verifiedBy: (accountHash: string): string => `${ROOT}:verified-by:${accountHash}`,
   quota: (name: string, subjectHash: string): string => `${ROOT}:quota:${name}:${subjectHash}`,
 };

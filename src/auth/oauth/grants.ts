@@ -21,6 +21,8 @@ const USED_MS = 14 * DAY_MS;
 /** An app's parallel calls each refresh, and an answer may be lost, so a repeat this soon is not taken for theft. */
 const REPEAT_MS = 2 * MINUTE_MS;
 
+const offerKey = (user: string, client: string): string => keys.offeredGrant(sha256(`${user} ${client}`));
+
 /**
  * Grants, with their codes and tokens, which are stored only under their hashes. A grant becomes a credential when
  * its first code is redeemed, and its key goes when that is revoked, which voids every code and token of it at once.
@@ -39,17 +41,24 @@ export class Grants {
     this.useSecret = loadScript(parts.redis, new URL('lua/use-secret.lua', import.meta.url));
   }
 
-  /** The grant that the user gave this app, or the newest if there are several. */
+  /** The grant that the user gave this app, or the newest if there are several, or else one that is not redeemed yet. */
   async givenTo(user: string, client: string): Promise<string | undefined> {
     const ids = (await this.parts.credentials.list(user, 'grant')).map(({ id }) => id);
     const grants = await Promise.all(ids.map((id) => this.payloadOf(id)));
-    return ids[grants.findLastIndex((grant) => grant?.clientId === client)];
+    const given = ids[grants.findLastIndex((grant) => grant?.clientId === client)];
+    return given ?? (await this.parts.redis.get(offerKey(user, client))) ?? undefined;
   }
 
   async offer(signIn: string, payload: AdapterPayload): Promise<void> {
     const { grant, suffix } = parseSignInId(signIn);
     const limits = [UNREDEEMED_MS, REFRESH_TOKEN_MS, LIMITS.signInsPerGrant];
     await this.addSignIn(keys.grant(grant), suffix, JSON.stringify(payload), Date.now(), ...limits);
+    await this.parts.redis.set(
+      offerKey(String(payload.accountId), String(payload.clientId)),
+      grant,
+      'PX',
+      UNREDEEMED_MS,
+    );
   }
 
   async find(signIn: string): Promise<Issued | undefined> {
@@ -96,10 +105,11 @@ export class Grants {
     const depth = kind === 'code' ? 0 : rotations + 1;
     const firstUsedAt = (await redis.get(firstUse)) ?? '';
     const verdict = await this.useSecret(keys.grant(grant), suffix, depth, firstUsedAt, Date.now(), REPEAT_MS);
-    if (verdict === 'reused')
-      log.warn({ credential: grant, reused: kind }, 'revoking a grant whose code or refresh token was used again');
+    if (verdict === 'reused') log.warn({ credential: grant, reused: kind }, 'a code or refresh token was used again');
+    // A code gets this far only with its PKCE verifier, so it is the app that repeats it, as after a lost answer.
+    if (verdict === 'reused' && kind === 'code') await this.end(grantId);
     // The whole grant, since a thief's seats and subscriptions belong to it and not to one sign-in.
-    if (verdict === 'reused' || verdict === 'revoked') await credentials.revokeIfPresent(user, grant);
+    else if (verdict === 'reused' || verdict === 'revoked') await credentials.revokeIfPresent(user, grant);
     if (verdict !== 'accepted') throw new errors.InvalidGrant(verdict);
     if (kind === 'code') return;
     await redis.pexpire(keys.grantSecret(kind, sha256(secret)), USED_MS, 'LT');

@@ -23,4 +23,5 @@ end
 redis.call('HSET', grant, 'payload', payload)
 redis.call('HSETNX', grant, 'depth' .. suffix, -1)
 redis.call('HSETNX', grant, 'presentedAt' .. suffix, ARGV[3])
-if not exists then redis.call('PEXPIRE', grant, unredeemedMs) end
+-- A grant expires until its first code is redeemed.
+if not exists or redis.call('PTTL', grant) > 0 then redis.call('PEXPIRE', grant, unredeemedMs) end
