@@ -1,3 +1,4 @@
+import { now } from '../../base/clock.ts';
 import { sameText, sha256 } from '../../base/crypto.ts';
 import { EarshotError } from '../../base/errors.ts';
 import { randomId } from '../../base/ids.ts';
@@ -6,7 +7,7 @@ import { Slots } from '../../base/slots.ts';
 import { DAY_MS } from '../../base/time.ts';
 import type { Target } from '../../outbound/address-guard.ts';
 import type { Answer, Sender } from '../../outbound/sender.ts';
-import type { Connection } from '../../redis/connection.ts';
+import { type Connection, commit } from '../../redis/connection.ts';
 import { keys } from '../../redis/keys.ts';
 import { FailureQuota } from '../../redis/quota.ts';
 import { categoryOf, isSuccess } from '../delivery/outcome.ts';
@@ -53,14 +54,33 @@ export class Challenger {
   }
 
   async verify(target: Target, applicant: Applicant): Promise<void> {
-    const key = keys.verifiedCallback(sha256(`${applicant.principal} ${target.href}`));
+    const pairHash = sha256(`${applicant.principal} ${target.href}`);
+    const key = keys.verifiedCallback(pairHash);
     await this.perCallback.during(key, async () => {
       if (await this.redis.exists(key)) return;
       await this.perAccount.during(applicant.account, () =>
         this.failures.attempt(applicant.account, () => this.challenge(target, applicant)),
       );
-      await this.redis.set(key, 1, 'PX', REMEMBER_MS);
+      await this.remember(applicant.account, pairHash);
     });
+  }
+
+  /** One server can answer under endless URLs, so an account's oldest passes give way. That costs only a new challenge. */
+  private async remember(account: string, pairHash: string): Promise<void> {
+    const byAge = keys.verifiedBy(sha256(account));
+    const lastSurplus = -LIMITS.rememberedChallenges - 1;
+    const [, surplus] = await commit(
+      this.redis
+        .multi()
+        .zadd(byAge, now(), pairHash)
+        .zrange(byAge, 0, String(lastSurplus))
+        .zremrangebyrank(byAge, 0, lastSurplus)
+        .pexpire(byAge, REMEMBER_MS),
+    );
+    await Promise.all([
+      this.redis.set(keys.verifiedCallback(pairHash), 1, 'PX', REMEMBER_MS),
+      ...(surplus as string[]).map((oldest) => this.redis.del(keys.verifiedCallback(oldest))),
+    ]);
   }
 
   private async challenge(target: Target, { subscriptionId, secret }: Applicant): Promise<void> {

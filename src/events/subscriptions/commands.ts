@@ -25,6 +25,8 @@ export interface Page {
 
 export interface Subscribed {
   state: 'unverified' | 'created' | 'refreshed';
+  /** Where a subscription that is still unverified would start. */
+  from: number;
   truncated: boolean;
   watermarkAt: number;
 }
@@ -43,12 +45,11 @@ export const readPush = streamCommand<
 >(here, 'read-push');
 export const endPush = streamCommand<AsFollower & { push: string }>(here, 'end-push');
 export const subscribe = streamCommand<
-  AsFollower & Start & { subscription: NewSubscription; bothSecretsMs: number },
+  AsFollower & Start & { subscription: NewSubscription; deadLetters?: number[]; bothSecretsMs: number },
   Subscribed
 >(here, 'subscribe');
 export const unsubscribe = streamCommand<AsFollower & { id: string }>(here, 'unsubscribe');
 export const inspect = streamCommand<AsManager & { id?: string }, { dueAt?: number }>(here, 'inspect');
-export const queueAction = streamCommand<AsManager & { id: string; action: Omit<Action, 'number'> }>(
-  here,
-  'queue-action',
-);
+export const queueAction = streamCommand<
+  AsManager & { id: string; action: Omit<Action, 'number'>; dismissMissed?: boolean }
+>(here, 'queue-action');

@@ -2,14 +2,14 @@ import { now } from '../../base/clock.ts';
 import { EarshotError } from '../../base/errors.ts';
 import { iso, isoOrNull } from '../../base/time.ts';
 import type { CommandRunner } from '../../redis/commands.ts';
-import { applyActions } from '../delivery/actions.ts';
 import { parseAttempts } from '../delivery/attempts.ts';
-import { countUndelivered, failingSeqs, nextRetryAt, type Progress, parseProgress } from '../delivery/progress.ts';
+import { countUndelivered, failingSeqs, nextRetryAt, type Progress } from '../delivery/progress.ts';
 import { allowedTarget } from '../delivery/route.ts';
 import { Refused } from '../refusals.ts';
 import type { StreamKinds } from '../stream-kinds.ts';
 import { toCursor } from '../wire.ts';
 import { inspect, queueAction } from './commands.ts';
+import { parseRecord, withMissed } from './earlier-life.ts';
 import { deliveryStatus, healthOf } from './health.ts';
 import type { Attempt, Subscription, SubscriptionHealth } from './types.ts';
 
@@ -35,52 +35,48 @@ export class Inspection {
   async list(manager: string, stream: string): Promise<{ subscriptions: SubscriptionHealth[] }> {
     const inspected = await this.inspect(manager, stream);
     inspected.sort((a, b) => a.subscription.createdAt - b.subscription.createdAt);
-    const byId = new Map<string, SubscriptionHealth>();
-    for (const row of await Promise.all(inspected.map((one) => this.describe(one)))) {
-      if (row.health === 'ended' && !row.missed && row.deadLetters.length === 0) continue;
-      // One that expired and was made again shows once, with what its earlier life missed.
-      byId.set(row.id, { ...row, missed: row.missed ?? byId.get(row.id)?.missed });
-    }
-    return { subscriptions: [...byId.values()] };
+    const rows = await Promise.all(inspected.map((one) => this.describe(one)));
+    return { subscriptions: rows.filter((row) => row.health !== 'ended' || row.missed || row.deadLetters.length > 0) };
   }
 
   async attempts(manager: string, stream: string, id: string): Promise<{ attempts: Attempt[]; deadLetters: number[] }> {
-    const progress = await this.progressOf(manager, stream, id);
+    const { progress } = await this.find(manager, stream, id);
     return { attempts: parseAttempts(progress.attempts), deadLetters: progress.deadLetters };
   }
 
   /** Sends one dead letter again, or all, and retries whatever is failing now. */
   async replay(manager: string, stream: string, id: string, seq?: number): Promise<{ replayed: number[] }> {
-    const progress = await this.progressOf(manager, stream, id);
+    const { progress } = await this.find(manager, stream, id);
     const seqs = seq === undefined ? progress.deadLetters : named(seq, progress);
     await queueAction(this.runner, { stream, manager, id, action: { type: 'replay', seqs } });
     return { replayed: seqs };
   }
 
-  /** Gives up on one event. With none named, on the dead letters, or failing those on the oldest event being retried. */
+  /** Gives up on one event. With none named, on the dead letters and what was missed, or else on the oldest being retried. */
   async skip(manager: string, stream: string, id: string, seq?: number): Promise<{ skipped: number[] }> {
-    const progress = await this.progressOf(manager, stream, id);
-    const unnamed = progress.deadLetters.length > 0 ? progress.deadLetters : failingSeqs(progress).slice(0, 1);
+    const { subscription, progress } = await this.find(manager, stream, id);
+    const hasRecord = progress.deadLetters.length > 0 || subscription.missed;
+    const unnamed = hasRecord ? progress.deadLetters : failingSeqs(progress).slice(0, 1);
     const seqs = seq === undefined ? unnamed : named(seq, progress);
-    await queueAction(this.runner, { stream, manager, id, action: { type: 'skip', seqs } });
+    await queueAction(this.runner, {
+      stream,
+      manager,
+      id,
+      action: { type: 'skip', seqs },
+      dismissMissed: seq === undefined,
+    });
     return { skipped: seqs };
   }
 
-  private async progressOf(manager: string, stream: string, id: string): Promise<Progress> {
+  private async find(manager: string, stream: string, id: string): Promise<Inspected> {
     const [found] = await this.inspect(manager, stream, id.toWellFormed());
     if (!found) throw new Refused('no_subscription');
-    return found.progress;
+    return found;
   }
 
   private async inspect(manager: string, stream: string, id?: string): Promise<Inspected[]> {
     const { result, rows } = await inspect(this.runner, { stream, manager, id });
-    return rows.map((json) => {
-      const row = JSON.parse(json);
-      const progress = parseProgress(row.progress);
-      // The manager sees an action's effect at once, before the lease holder has saved it.
-      applyActions(progress, row.subscription.actions, now());
-      return { ...row, progress, dueAt: result.dueAt };
-    });
+    return rows.map((json) => ({ ...parseRecord(json), dueAt: result.dueAt }));
   }
 
   private async describe({
@@ -103,7 +99,7 @@ export class Inspection {
       waiting: type.replays ? backlog : 0,
       waitingMs: backlog > 0 ? time - waitingSince : 0,
     });
-    const missed = ended && type.replays && undelivered > 0 && expiresAt !== undefined;
+    const missed = withMissed(subscription, progress, ended && type.replays ? undelivered : 0);
     const retryAt = ended ? Infinity : nextRetryAt(progress);
     return {
       id,
@@ -118,9 +114,11 @@ export class Inspection {
       failing: ended ? [] : failingSeqs(progress),
       deadLetters: progress.deadLetters,
       unlistedDeadLetters: progress.unlistedDeadLetters,
-      missed: missed
-        ? { count: undelivered, cursor: toCursor(stream, progress.watermark), expiredAt: iso(expiresAt) }
-        : undefined,
+      missed: missed && {
+        count: missed.count,
+        cursor: toCursor(stream, missed.position),
+        expiredAt: iso(missed.expiredAt),
+      },
       createdAt: iso(subscription.createdAt),
       expiresAt: isoOrNull(expiresAt),
     };

@@ -12,6 +12,7 @@ import type { Interest, StreamKinds } from '../stream-kinds.ts';
 import { toCursor } from '../wire.ts';
 import type { Challenger } from './challenge.ts';
 import { type Subscribed, subscribe, unsubscribe } from './commands.ts';
+import { type Leftovers, leftBy } from './earlier-life.ts';
 import { deliveryStatus } from './health.ts';
 import { explainedBy, type Replay, startOf } from './requests.ts';
 import type { DeliveryStatus, Wire } from './types.ts';
@@ -60,25 +61,38 @@ export class Subscriptions {
   async subscribe({ credential: owner, user }: Subscriber, request: SubscribeRequest): Promise<SubscribeResult> {
     const { interest, ttlMs = TTL_MS.usual, wire } = request;
     const { stream, follower } = interest;
-    const { kind, replays } = this.streamKinds.eventTypeOf(interest);
+    const type = this.streamKinds.eventTypeOf(interest);
+    const { kind, replays } = type;
     const target = toTarget(request.url, user ? this.trustedOrigins : []);
     const secret = checkSecret(request.secret);
     const id = this.idOf(owner, request);
     const start = startOf(interest, replays ? request : {});
 
     let expiresAt: number | undefined;
-    const store = (lane?: string): Promise<Reply<Subscribed>> => {
+    const store = (lane?: string, { deadLetters, missed }: Partial<Leftovers> = {}): Promise<Reply<Subscribed>> => {
       expiresAt = ttlMs === null ? undefined : now() + clamp(ttlMs, TTL_MS.least, TTL_MS.most);
       const secrets = { sealedSecret: this.vault.seal(secret), secretTag: this.vault.tag('secret', secret) };
-      const subscription = { id, lane, kind, replays, ...interest, ...wire, ...secrets, url: target.href, expiresAt };
-      const input = { stream, follower, owner, subscription, ...start, bothSecretsMs: BOTH_SECRETS_MS };
+      const subscription = {
+        id,
+        lane,
+        kind,
+        replays,
+        ...interest,
+        ...wire,
+        ...secrets,
+        url: target.href,
+        expiresAt,
+        missed,
+      };
+      const input = { stream, follower, owner, subscription, deadLetters, ...start, bothSecretsMs: BOTH_SECRETS_MS };
       return subscribe(this.runner, input).catch(explainedBy(this.streamKinds, interest, owner));
     };
     let reply = await store();
     if (reply.result.state === 'unverified') {
       await this.capacity.admit(target.href);
       await this.challenger.verify(target, { principal: owner, account: user ?? stream, subscriptionId: id, secret });
-      reply = await store(randomId(10));
+      const [earlier] = reply.rows;
+      reply = await store(randomId(10), replays && earlier ? await leftBy(earlier, type, reply.result.from) : {});
     }
 
     const progress = parseProgress(reply.rows[0] as string);

@@ -18,6 +18,13 @@ export interface Action {
   seqs?: number[];
 }
 
+/** The events that a subscription expired without. Its subscriber gets them by subscribing from `position`. */
+export interface Missed {
+  count: number;
+  position: number;
+  expiredAt: number;
+}
+
 /** What a subscribe request says of a subscription. */
 export interface NewSubscription extends Interest, Wire {
   id: string;
@@ -31,6 +38,8 @@ export interface NewSubscription extends Interest, Wire {
   sealedSecret: string;
   secretTag: string;
   expiresAt?: number;
+  /** What its earlier lives missed. */
+  missed?: Missed;
 }
 
 export interface Subscription extends NewSubscription {

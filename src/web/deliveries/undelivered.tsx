@@ -68,7 +68,7 @@ export function Undelivered({
       {missed && (
         <div class="rows-head">
           <h5>It expired with {counted(missed.count, 'event')} undelivered</h5>
-          {health === 'ended' && <Button onPress={() => order('skip')}>Dismiss</Button>}
+          <Button onPress={() => (deadLetters.length > 0 ? setSkipping({}) : order('skip'))}>Dismiss</Button>
         </div>
       )}
       {(health === 'retrying' || health === 'suspended') && (

@@ -32,8 +32,9 @@ local function retire(stream, laneId, ending)
   end
   changeFollowersLanes(subscription, function(lanes) lanes[laneId] = nil end)
   if not subscription.ended then redis.call('HDEL', STREAM_KEY.lanes(stream.id), subscription.id) end
-  if ending.archive and not stream.deleted then
-    subscription.ended, subscription.endedAt = subscription.ended or ending.reason, now
+  local reason = subscription.ended or ending.reason
+  if (reason == 'expired' or reason == 'closed') and (ending.archive or subscription.missed) and not stream.deleted then
+    subscription.ended, subscription.endedAt = reason, now
     archive(subscription, redis.call('HGET', STREAM_KEY.progress(stream.id), laneId))
   end
   redis.call('HDEL', STREAM_KEY.subscriptions(stream.id), laneId)

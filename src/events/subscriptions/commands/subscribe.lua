@@ -1,6 +1,8 @@
 -- Refreshes a subscription, or makes a new one once its callback has been verified.
--- Input:  stream, follower, owner, subscription (with a `lane` only after the challenge), cursor?, maxAgeMs?, bothSecretsMs
--- Output: state ('refreshed', 'unverified' or 'created'), truncated, watermarkAt; rows: the progress
+-- Input:  stream, follower, owner, subscription (with a `lane` only after the challenge), cursor?, maxAgeMs?, bothSecretsMs,
+--         deadLetters? (of its earlier life)
+-- Output: state ('refreshed' or 'created'), truncated, watermarkAt; rows: the progress
+--         or state ('unverified'), from; rows: { subscription, progress } of its earlier life, if that is still stored
 --#include events/includes/archive.lua
 --#include events/includes/start.lua
 --#include events/includes/subscriptions.lua
@@ -35,11 +37,11 @@ local function refresh(existing)
   return reply({ state = 'refreshed', truncated = truncated, watermarkAt = timeAt(stream, progress.watermark) }, { progressJson })
 end
 
--- A subscriber that comes back with its old cursor has missed nothing after all.
-local function forgetWhatWasMissed(position)
-  local archived = loadArchived(stream.id, wanted.id)
-  local progress = archived and cjson.decode(archived.progress)
-  if progress and position <= progress.watermark and #progress.deadLetters == 0 then removeArchived(stream.id, wanted.id) end
+-- `expired` is a subscription that no worker has retired yet.
+local function earlierLife(expired)
+  local record = expired and { subscription = expired, progress = redis.call('HGET', STREAM_KEY.progress(stream.id), expired.lane) }
+    or loadArchived(stream.id, wanted.id)
+  return record and cjson.encode(record) or nil
 end
 
 local existing = loadSubscription(stream.id, wanted.id)
@@ -48,13 +50,15 @@ if isLive(existing) then return refresh(existing) end
 local position, truncated = startOf(stream, head, input)
 if stream.closed and position >= head then return refuse('no_access') end
 if not hasRoomToListen(follower) or stream.laneCount >= LIMIT.lanesPerStream then return refuse('too_many_subscriptions') end
-if not wanted.lane then return reply({ state = 'unverified' }) end
+if not wanted.lane then return reply({ state = 'unverified', from = position }, { earlierLife(existing) }) end
 
-if existing then endLane(stream, follower, existing.lane, 'expired') end
-forgetWhatWasMissed(position)
+-- The new life has taken over what the earlier one left, so that one keeps no record of its own.
+if existing then endLane(stream, follower, existing.lane, 'unsubscribed') end
+removeArchived(stream.id, wanted.id)
 wanted.owner, wanted.followerName, wanted.account, wanted.guest = follower.owner, follower.name, follower.account, follower.guest
 wanted.createdAt, wanted.actions = now, {}
-local progressJson = string.format('{"cursor":%d,"watermark":%d}', position, position)
+local deadLetters = table.concat(input.deadLetters or {}, ',')
+local progressJson = string.format('{"cursor":%d,"watermark":%d,"deadLetters":[%s]}', position, position, deadLetters)
 startLane(stream, follower, wanted, progressJson)
 follower.seenAt = now
 saveFollower(stream.id, follower)
