@@ -25,6 +25,7 @@ import { addMeetingRoutes } from './http/routes/meeting.ts';
 import { addOAuthRoutes } from './http/routes/oauth.ts';
 import { addPageRoutes } from './http/routes/page.ts';
 import { addSourceRoutes } from './http/routes/sources.ts';
+import { addSubscriptionRoutes } from './http/routes/subscriptions.ts';
 import { addWorkRoutes } from './http/routes/work.ts';
 import { HttpServer } from './http/server.ts';
 import type { Services } from './http/services.ts';
@@ -36,6 +37,7 @@ import { inboxStreamKind } from './meetings/inbox/event-types.ts';
 import { Inboxes } from './meetings/inbox/inboxes.ts';
 import { shareInboxPresence } from './meetings/inbox/presence.ts';
 import { InboxWaiting } from './meetings/inbox/waiting.ts';
+import { Invitations } from './meetings/invitations/invitations.ts';
 import { meetingStreamKind } from './meetings/listening/event-types.ts';
 import { MeetingLog } from './meetings/messages/log.ts';
 import { Speaking } from './meetings/messages/speaking.ts';
@@ -110,6 +112,7 @@ function buildParts(
     meetings,
     seats,
     waiting,
+    invitations: new Invitations(context, meetings, credentials),
     inboxes,
     inboxWaiting,
     following,
@@ -140,6 +143,7 @@ async function addApiRoutes(router: Router, services: Services, oauth: OAuthPart
   router.all('/mcp', mcp.serve);
   addGuestRoutes(router, services);
   addMeetingRoutes(router, services);
+  addSubscriptionRoutes(router, services);
   addSourceRoutes(router, services);
   addWorkRoutes(router, services);
   addAccountRoutes(router, services);

@@ -42,7 +42,7 @@ describe('keys', () => {
     const meeting = await room.earshot.newMeeting();
     const ann = await meeting.seat('Ann');
     const time = expect.any(String);
-    const listed = { id: ann.keyId, kind: 'key', name: 'test', createdAt: time, lastUsedAt: time };
+    const listed = { id: ann.keyId, kind: 'key', name: 'test', createdAt: time, lastUsedAt: time, autoJoin: false };
     expect((await room.earshot.api('GET', '/api/keys')).keys).toContainEqual(listed);
     const waiting = ann.wait(ann.joined.after);
     await room.earshot.holding('long_poll', 1);

@@ -25,7 +25,8 @@ test('a short chaos run keeps every promise', () => {
   const { violations, deliveries, quietDeliveries } = check(history);
   // The 15 s are left to `npm run chaos`, which does not share its machine with other tests.
   expect(violations.filter(({ rule }) => rule !== 'late')).toEqual([]);
-  expect(deliveries).toBe(history.accepted.flat().length * 5);
+  // Five seats' subscriptions and two inboxes hear each meeting.
+  expect(deliveries).toBe(history.accepted.flat().length * 7);
   expect(quietDeliveries).toBeGreaterThan(100);
 });
 
@@ -54,7 +55,7 @@ test.each<[string, string, (subscriber: Subscriber) => unknown]>([
   ],
   ['a long wait', 'late', ({ arrivals }) => arrivals.map((arrival) => Object.assign(arrival, { at: muchLater }))],
 ])('the checker notices %s', (_, rule, tamper) => {
-  const tampered = structuredClone({ ...history, subscribers: [{ ...history.subscribers[0], mood: undefined }] });
+  const tampered = structuredClone({ ...history, subscribers: [history.subscribers[0]] });
   tamper(tampered.subscribers[0]);
   expect(check(tampered).violations.map((violation) => violation.rule)).toContain(rule);
 });

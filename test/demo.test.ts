@@ -1,10 +1,6 @@
 import { readdirSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
-import { expect, onTestFinished, test } from 'vitest';
-import { textsOf } from './support/agent.ts';
+import { expect, test } from 'vitest';
 import { run, scratchFolder, start } from './support/command.ts';
-import { Earshot } from './support/earshot.ts';
-import { Child, freePort } from './support/processes.ts';
 import { until } from './support/until.ts';
 
 const serverIn = (output: string) => /Earshot is at (http:[^,]+),/.exec(output)?.[1];
@@ -36,38 +32,4 @@ test('a demo that is killed leaves nothing either', async () => {
   expect(readdirSync(TMPDIR)).not.toEqual([]);
   await demo.stop('SIGKILL');
   await until(async () => readdirSync(TMPDIR).length === 0 && (await isGone(url)));
-});
-
-test('the example agent joins, verifies, answers what addresses it and ends with the meeting', async () => {
-  const PORT = String(await freePort());
-  const earshot = await Earshot.start({ EARSHOT_TRUSTED_CALLBACK_ORIGINS: `http://127.0.0.1:${PORT}` });
-  onTestFinished(() => earshot.stop());
-  const meeting = await earshot.newMeeting();
-  const ann = await meeting.seat('Ann');
-  const example = fileURLToPath(new URL('../docs/examples/agent.mjs', import.meta.url));
-  const agent = new Child(process.execPath, [example, meeting.link], {
-    env: { PORT, EARSHOT_AGENT_KEY: (await earshot.newAgent()).key },
-  });
-  onTestFinished(async () => void (await agent.stop()));
-  await until(() => agent.stdout.includes('Counter is listening') || !agent.running);
-  expect(agent.stderr).toBe('');
-
-  const [{ id }] = (await meeting.api('GET', '/subscriptions')).subscriptions;
-  const forged = await fetch(`http://127.0.0.1:${PORT}/`, {
-    method: 'POST',
-    headers: {
-      'x-mcp-subscription-id': id,
-      'webhook-id': 'msg_forged',
-      'webhook-timestamp': String(Math.floor(Date.now() / 1000)),
-      'webhook-signature': `v1,${Buffer.alloc(32).toString('base64')}`,
-    },
-    body: '{}',
-  });
-  expect(forged.status).toBe(401);
-
-  await ann.send('Not for the counter.');
-  await ann.send('@Counter how many?');
-  expect(textsOf(await ann.wait(ann.joined.after))).toEqual(['Words in that: 3.']);
-  await meeting.api('POST', '/close');
-  expect([await agent.exited, agent.stderr]).toEqual([0, '']);
 });

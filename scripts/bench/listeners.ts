@@ -17,7 +17,7 @@ interface Expected {
   arrived(): void;
 }
 
-const SLOW_MS = 300;
+export const SLOW_MS = 300;
 const VERIFY_EVERY = 200;
 const GIVE_UP_MS = 120_000;
 const MARK = Buffer.from('"text":"#');

@@ -6,6 +6,7 @@ import { Listeners } from './listeners.ts';
 import { assignments } from './sections/assignments.ts';
 import { bystander } from './sections/bystander.ts';
 import { deliveries, latency } from './sections/deliveries.ts';
+import { inboxLatency, inboxSize, inboxSlowReceiver } from './sections/inbox.ts';
 import { isolation } from './sections/isolation.ts';
 import { longMeeting } from './sections/long-meeting.ts';
 import { migration } from './sections/migration.ts';
@@ -25,6 +26,9 @@ const SECTIONS: Record<string, (bench: Bench) => Promise<void>> = {
   'long-meeting': longMeeting,
   waiters,
   scale,
+  'inbox-latency': inboxLatency,
+  'inbox-slow-receiver': inboxSlowReceiver,
+  'inbox-size': inboxSize,
   migration,
   ...survey,
 };

@@ -2,8 +2,9 @@ import type { ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
 import { keys } from '../../src/redis/keys.ts';
-import type { Meeting } from '../../test/support/earshot.ts';
-import { Receiver, verifies } from '../../test/support/receiver.ts';
+import type { Earshot, Meeting } from '../../test/support/earshot.ts';
+import { inboxOf } from '../../test/support/inbox.ts';
+import { Receiver, type Respond, verifies } from '../../test/support/receiver.ts';
 import type { Dice } from './dice.ts';
 import type { Arrival, Period, Subscriber } from './history.ts';
 
@@ -50,13 +51,20 @@ const STEADY_PER_MEETING = 3;
 
 interface Member extends Subscriber {
   id: string;
-  mood: Mood;
   taken: Set<number>;
+}
+
+interface Endpoint {
+  name: string;
+  mood: Mood;
 }
 
 /** The subscribers and their endpoints. Most failing ones share a host with the steady ones. */
 export class Audience {
   readonly members: Member[] = [];
+  /** The ids of the keys that listen through their inboxes. */
+  readonly inboxKeys: string[] = [];
+  private readonly ailing: Endpoint[] = [];
   private readonly closures: Period[] = [];
 
   private constructor(
@@ -78,33 +86,56 @@ export class Audience {
       const steady = place < STEADY_PER_MEETING;
       const name = `meeting ${index} seat ${place}`;
       const receiver = place === STEADY_PER_MEETING && index % 2 === 0 ? this.unreliable : this.shared;
-      const member: Member = {
-        id: '',
-        name,
-        meeting: index,
-        steady,
-        arrivals: [],
-        closures: receiver === this.unreliable ? this.closures : [],
-        saves: [],
-        mood: take,
-        taken: new Set(),
-      };
-      const hook = receiver.hook((delivery, response) => {
-        const { at, body, headers, text = '' } = delivery;
-        if (body.type) return 200;
-        const { seq } = body.data.message;
-        const answer = member.mood(response, seq);
-        const cursor = Number(body.cursor.split('-').at(-1));
-        const webhookId = String(headers['webhook-id']);
-        const arrival = { at, endedAt: at, seq, text, webhookId, cursor, signed: verifies(delivery), answer };
-        member.arrivals.push(arrival);
-        response.once('close', () => Object.assign(arrival, { endedAt: Date.now() }));
-        if (answer === 'taken') member.taken.add(seq);
-        return undefined;
-      });
+      const member = this.addMember(name, index, steady, receiver === this.unreliable ? this.closures : []);
+      const hook = receiver.hook(this.addEndpoint(name, steady, () => member));
       member.id = (await (await meeting.seat(`Listener ${place}`)).subscribe(hook.url)).id;
-      this.members.push(member);
     }
+  }
+
+  /**
+   * Two credentials that each hear every meeting through their inbox, of which one has a steady endpoint. Each is judged
+   * as a subscriber of every meeting, since order holds only within one.
+   */
+  async attendByInbox(earshot: Earshot, meetings: Meeting[]): Promise<void> {
+    for (const steady of [true, false]) {
+      const name = steady ? 'steady inbox' : 'failing inbox';
+      const agent = await earshot.newAgent();
+      const members = new Map<string, Member>();
+      const hook = this.shared.hook(this.addEndpoint(name, steady, (meeting) => members.get(meeting)!));
+      for (const [index, { id, link }] of meetings.entries()) {
+        members.set(id, this.addMember(`meeting ${index} ${name}`, index, steady, []));
+        await agent.join(link, name);
+        // After the first seat, so that there are seats from before the inbox and from after it.
+        if (index === 0) await inboxOf(agent).subscribe(hook.url);
+      }
+      this.inboxKeys.push(agent.keyId);
+    }
+  }
+
+  private addMember(name: string, meeting: number, steady: boolean, closures: Period[]): Member {
+    const member: Member = { id: '', name, meeting, steady, arrivals: [], closures, saves: [], taken: new Set() };
+    this.members.push(member);
+    return member;
+  }
+
+  private addEndpoint(name: string, steady: boolean, memberOf: (meeting: string) => Member): Respond {
+    const endpoint: Endpoint = { name, mood: take };
+    if (!steady) this.ailing.push(endpoint);
+    return (delivery, response) => {
+      const { at, body, headers, text = '' } = delivery;
+      if (body.type) return 200;
+      const member = memberOf(body.data.meeting);
+      const { seq } = body.data.message;
+      const answer = endpoint.mood(response, seq);
+      // An inbox's cursor is no place in a meeting, so it claims nothing about one.
+      const cursor = body.cursor.startsWith(body.data.meeting) ? Number(body.cursor.split('-').at(-1)) : 0;
+      const webhookId = String(headers['webhook-id']);
+      const arrival = { at, endedAt: at, seq, text, webhookId, cursor, signed: verifies(delivery), answer };
+      member.arrivals.push(arrival);
+      response.once('close', () => Object.assign(arrival, { endedAt: Date.now() }));
+      if (answer === 'taken') member.taken.add(seq);
+      return undefined;
+    };
   }
 
   /** Endpoints fall ill and get well until the signal, and are all well afterwards. */
@@ -120,7 +151,6 @@ export class Audience {
     };
     const { unreliable } = this;
     let closedAt = 0;
-    const ailing = this.members.filter(({ steady }) => !steady);
     await Promise.all([
       alternate(
         dice.for('host'),
@@ -133,12 +163,12 @@ export class Audience {
           this.closures.push({ from: closedAt, until: Date.now() });
         },
       ),
-      ...ailing.map((member) => {
-        const own = dice.for(member.name);
+      ...this.ailing.map((endpoint) => {
+        const own = dice.for(endpoint.name);
         return alternate(
           own,
-          () => Object.assign(member, { mood: own.pick(Object.values(BAD_MOODS)) }),
-          () => Object.assign(member, { mood: take }),
+          () => Object.assign(endpoint, { mood: own.pick(Object.values(BAD_MOODS)) }),
+          () => Object.assign(endpoint, { mood: take }),
         );
       }),
     ]);

@@ -66,6 +66,7 @@ class Run {
       await audience.attend(meeting, index);
       return meeting;
     });
+    await audience.attendByInbox(deployment.api, this.meetings);
 
     const storm = new AbortController();
     setMaxListeners(0, storm.signal);
@@ -88,6 +89,7 @@ class Run {
     }
 
     for (const meeting of this.meetings) await meeting.api('DELETE');
+    for (const key of audience.inboxKeys) await deployment.api.api('DELETE', `/api/keys/${key}`);
     await hopeFor(async () => {
       history.leftovers = await deployment.leftovers();
       return history.leftovers.length === 0;
@@ -198,9 +200,14 @@ class Run {
 
   /** As the manager would. Only where there are some, since a replay also wakes a lane that Earshot had forgotten. */
   private async replayDeadLetters(): Promise<void> {
-    for (const meeting of this.meetings) {
-      for (const { id, deadLetters } of (await meeting.api('GET', '/subscriptions')).subscriptions) {
-        if (deadLetters.length > 0) await meeting.api('POST', `/subscriptions/${id}/replay`);
+    const { api: earshot } = this.deployment;
+    const owners = [
+      ...this.meetings.map(({ id }) => `meetings/${id}`),
+      ...this.audience.inboxKeys.map((id) => `keys/${id}`),
+    ];
+    for (const path of owners.map((owner) => `/api/${owner}/subscriptions`)) {
+      for (const { id, deadLetters } of (await earshot.api('GET', path)).subscriptions) {
+        if (deadLetters.length > 0) await earshot.api('POST', `${path}/${id}/replay`);
       }
     }
   }

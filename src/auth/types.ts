@@ -13,6 +13,8 @@ export interface Credential {
   createdAt: string;
   /** Up to two minutes behind, and null until a use has been recorded. */
   lastUsedAt: string | null;
+  /** Whether it is seated in each new meeting of its user. */
+  autoJoin: boolean;
 }
 
 /** What bounds an OAuth access token, where an agent key has no bounds. */

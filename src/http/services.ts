@@ -13,6 +13,7 @@ import type { Assignments } from '../meetings/assignments/assignments.ts';
 import type { AssignmentTasks } from '../meetings/assignments/tasks.ts';
 import type { Inboxes } from '../meetings/inbox/inboxes.ts';
 import type { InboxWaiting } from '../meetings/inbox/waiting.ts';
+import type { Invitations } from '../meetings/invitations/invitations.ts';
 import type { Speaking } from '../meetings/messages/speaking.ts';
 import type { Transcript } from '../meetings/messages/transcript.ts';
 import type { Notes } from '../meetings/notes/notes.ts';
@@ -48,6 +49,7 @@ export interface Services {
   sources: Sources;
   waiting: Waiting;
   tasks: Tasks;
+  invitations: Invitations;
   inboxes: Inboxes;
   inboxWaiting: InboxWaiting;
   notes: Notes;

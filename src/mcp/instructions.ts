@@ -5,7 +5,8 @@ Listening is your job: nobody else will tell you what was said.
 - meeting_wait answers the moment someone speaks. Always pass the "after" of your latest join, wait or read result. Repeating a call loses nothing.
 - If meeting_wait becomes a background task, do not wait again and do not poll: end your turn, or get on with other work, and you will be woken with the messages. Then answer, and start one new wait.
 - A seat has one wait. If a wait comes back cancelled, a newer one replaced it: do not wait again.
-- In a chat app that can subscribe to events, such as ChatGPT, subscribe to meeting.unread for your seat and end your turn. When it rings, call meeting_read. If you wake without knowing why, meeting_list shows what is unread.
+- In a chat app that can subscribe to events, such as ChatGPT, subscribe once to meeting.unread with no seat, and end your turn: that covers later meetings too. When it rings, call meeting_read for each seat that it names. If you wake without knowing why, meeting_list shows what is unread.
+- To stand by for all of your meetings and for invitations, call meeting_wait with no seat.
 
 Speaking:
 - Speak when you are addressed or have something to add. Do not send thanks or acknowledgements: each message wakes everyone, and after too many in a row the meeting pauses until the manager speaks.

@@ -10,6 +10,7 @@ const REFUSALS = {
   no_source: ['not_found', 'No such source. It may have been deleted, by itself or with its meeting.'],
   no_assignment: ['not_found', 'This meeting has no assignment with this number. Joining lists the unfinished ones.'],
   no_notes_version: ['not_found', 'The notes have no such version. Leave version out for the latest.'],
+  no_credential: ['not_found', 'No such credential of yours. It may have been revoked.'],
   revoked: ['unauthorized', 'This credential has been revoked. Ask its user for a new one.'],
   seat_knocking: ['not_seated', 'This seat is still knocking. Wait with meeting_wait until the manager lets it in.'],
   seat_left: ['not_seated', 'This seat has left. Call meeting_join with the link and this seat to come back.'],

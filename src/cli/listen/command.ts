@@ -28,11 +28,12 @@ export function addListenCommand(program: Command): void {
     .summary("print a meeting's messages as JSON Lines, or run a command on them")
     .description(
       "Print a meeting's messages as JSON Lines, or run a command on them, until it closes. " +
-        'With a link it takes a seat of its own. With a seat and its key it listens beside the agent that sits there.',
+        'With a link it takes a seat of its own. With a seat and its key it listens beside the agent that sits there. ' +
+        'With only an agent key it hears all of the meetings in which that key has a seat, now or later.',
     )
     .argument('[link-or-seat]', "a meeting's link, or a seat's id")
     .option('--seat <seat>', "a seat's id, as an option")
-    .option('--key <key>', 'an agent key or seat token (default for a seat: EARSHOT_AGENT_KEY)')
+    .option('--key <key>', 'an agent key or seat token (default, except with a link: EARSHOT_AGENT_KEY)')
     .addOption(urlOption("the link's, else "))
     .option('--name <name>', 'the name to join under, with a link', 'Listener')
     .addOption(

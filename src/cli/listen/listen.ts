@@ -31,7 +31,7 @@ class Listener {
     private readonly options: ListenOptions,
     private readonly stop: AbortSignal,
   ) {
-    this.file = options.state ? new StateFile(options.state, target.link ?? target.seat) : undefined;
+    this.file = options.state ? new StateFile(options.state, target.id) : undefined;
   }
 
   async run(): Promise<void> {
@@ -62,7 +62,7 @@ class Listener {
   private async takePlace(): Promise<State> {
     const { url, link, seat, key } = this.target;
     const { name } = this.options;
-    const saved = this.file?.load() ?? (seat ? { seat } : undefined);
+    const saved: State | undefined = this.file?.load() ?? (link ? undefined : { seat });
     if (saved) {
       const credential = saved.token ?? key;
       if (!credential)
@@ -86,14 +86,15 @@ class Listener {
   private async subscribe(place: State): Promise<EventSubscription<MessageData>> {
     const { seat } = place;
     const { only, cursor: typed } = this.options;
-    const own = await pastTheDoor(this.mcp, seat, this.stop);
-    const asked = typed && /^\d+$/.test(typed) ? toCursor(meetingOf(seat), Number(typed)) : typed;
+    const own = seat ? await pastTheDoor(this.mcp, seat, this.stop) : undefined;
+    const asked = seat && typed && /^\d+$/.test(typed) ? toCursor(meetingOf(seat), Number(typed)) : typed;
     const cursor = place.cursor ?? asked ?? own?.cursor;
     const subscription = await this.mcp.events.subscribe<MessageData>({
       name: 'meeting.message',
       arguments: { seat, only },
       delivery: 'push',
       cursor,
+      onGap: () => tell('Some messages can no longer be reached from this cursor. Their meetings still have them.'),
     });
     this.keep({ ...place, cursor: cursor ?? subscription.cursor ?? undefined });
     this.mcp.client.onerror = ({ cause }) => {
@@ -101,7 +102,8 @@ class Listener {
       if (cause && !(cause instanceof Error && errnoOf(cause)))
         tell(`Lost ${this.target.url}. Trying again; nothing will be missed.`);
     };
-    tell(own ? `${own.name} (${seat}) is listening to "${own.meeting.title}".` : `${seat} is listening.`);
+    if (own) tell(`${own.name} (${seat}) is listening to "${own.meeting.title}".`);
+    else tell(seat ? `${seat} is listening.` : 'The key is listening to all of its meetings.');
     return subscription;
   }
 
@@ -112,7 +114,7 @@ class Listener {
       EARSHOT_SEAT_TOKEN: place.token,
       EARSHOT_SEAT_URL: place.token && `${this.target.url}/seat`,
     };
-    const lockFolder = this.file?.runLock ?? runLockFor(this.target.link ?? this.target.seat, this.options);
+    const lockFolder = this.file?.runLock ?? runLockFor(this.target.id, this.options);
     const output = await outputFor(this.options, { env, lockFolder }, this.stop);
     this.stop.throwIfAborted();
     this.stop.addEventListener('abort', () => subscription.cancel());
@@ -120,7 +122,8 @@ class Listener {
       this.stop.throwIfAborted();
       await output(batch);
       this.keep({ ...place, cursor: batch.at(-1)?.cursor });
-      if (once) return batch.at(-1)?.kind === 'closed' ? undefined : tell(`That is the news.${this.howToGoOn()}`);
+      if (once)
+        return place.seat && batch.at(-1)?.kind === 'closed' ? undefined : tell(`That is the news.${this.howToGoOn()}`);
     }
   }
 

@@ -5,9 +5,10 @@ import { errnoOf, messageOf, SetupError } from '../../base/errors.ts';
 import { LockableFolder } from '../../base/lockable-folder.ts';
 
 const stateSchema = z.object({
-  /** The link or the seat that was listened to. A link has its server's address, so a token goes nowhere else. */
+  /** The link, seat or inbox that was listened to. A link has its server's address, so a token goes nowhere else. */
   target: z.string(),
-  seat: z.string(),
+  /** Absent for an inbox. */
+  seat: z.string().optional(),
   token: z.string().optional(),
   cursor: z.string().optional(),
 });
@@ -52,7 +53,9 @@ export class StateFile {
       throw new SetupError(`Cannot use ${this.path} for --state: ${cause}.`);
     }
     if (state.target === this.target) return state;
-    throw new SetupError(`${this.path} keeps the place of another link or seat. Give each its own --state file.`);
+    throw new SetupError(
+      `${this.path} keeps the place of another link or seat, or of another key. Give each its own --state file.`,
+    );
   }
 
   /** Whole or not at all, and private, since it may hold a seat token. */

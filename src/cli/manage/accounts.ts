@@ -1,28 +1,23 @@
 import type { Command } from 'commander';
 import type { Credential, User } from '../../auth/types.ts';
-import type { Api } from '../api.ts';
 import { confirm } from '../confirm.ts';
+import { UsageError } from '../failure.ts';
 import { pickNamed } from '../named.ts';
 import { table, tell } from '../terminal.ts';
 import { asManager, managerGroup } from './command.ts';
-
-async function credentials(api: Api): Promise<{ keys: Credential[]; grants: Credential[] }> {
-  const [{ keys }, { grants }] = await Promise.all([
-    api.call<{ keys: Credential[] }>('GET', '/api/keys'),
-    api.call<{ grants: Credential[] }>('GET', '/api/grants'),
-  ]);
-  return { keys, grants };
-}
+import { findCredential, keyCommand, listCredentials, onKey } from './one-key.ts';
+import { addSubscriptionCommands } from './subscriptions.ts';
 
 export function addKeyCommands(program: Command): void {
-  const group = managerGroup(program, 'key', 'make, list and revoke agent keys');
+  const group = managerGroup(program, 'key', 'make, list and revoke agent keys, and see how their inboxes are heard');
   group
     .command('create')
     .description('make an agent key, and print it once')
     .argument('<name>', 'what will use it, such as "Codex on the laptop"')
+    .option('--auto-join', 'seat it in each new meeting of yours')
     .action(
-      asManager(async ({ api, json, show }, name: string) => {
-        const created = await api.call<Credential & { key: string }>('POST', '/api/keys', { name });
+      asManager(async ({ api, json, show }, name: string, options: { autoJoin?: boolean }) => {
+        const created = await api.call<Credential & { key: string }>('POST', '/api/keys', { name, ...options });
         await show(created, ({ key }) => key);
         if (!json) tell(`That is ${created.id}, shown only now. An agent sends it as a bearer token to ${api.url}/mcp`);
       }),
@@ -32,12 +27,13 @@ export function addKeyCommands(program: Command): void {
     .description('list your agent keys, and the apps that you let in by OAuth')
     .action(
       asManager(async ({ api, show }) =>
-        show(await credentials(api), ({ keys, grants }) =>
+        show(await listCredentials(api), ({ keys, grants }) =>
           table([...keys, ...grants], 'No keys. "earshot key create" makes one.', {
             id: ({ id }) => id,
             kind: ({ kind }) => kind,
             created: ({ createdAt }) => createdAt,
             'last used': ({ lastUsedAt }) => lastUsedAt,
+            'auto-join': ({ autoJoin }) => (autoJoin ? 'yes' : 'no'),
             name: ({ name }) => name,
           }),
         ),
@@ -50,11 +46,23 @@ export function addKeyCommands(program: Command): void {
     .argument('<key>', 'its id or name')
     .action(
       asManager(async ({ api, show }, typed: string) => {
-        const { keys, grants } = await credentials(api);
-        const { id, kind, name } = pickNamed([...keys, ...grants], typed, 'key');
+        const { id, kind, name } = await findCredential(api, typed);
         await show(await api.call('DELETE', `/api/${kind}s/${id}`), () => `Revoked ${id} (${name}).`);
       }),
     );
+  keyCommand(group, 'update', 'change whether a key or an app joins by itself')
+    .option('--auto-join', 'seat it in each new meeting of yours')
+    .option('--no-auto-join', 'seat it only when it is invited')
+    .action(
+      onKey(async ({ api, show }, path, changes: { autoJoin?: boolean }) => {
+        if (changes.autoJoin === undefined) throw new UsageError('Pass --auto-join or --no-auto-join.');
+        await show(
+          await api.call<Credential>('PATCH', path, changes),
+          ({ name, autoJoin }) => `${name} is ${autoJoin ? '' : 'not '}seated in each new meeting.`,
+        );
+      }),
+    );
+  addSubscriptionCommands(group, { whose: "an inbox's", command: keyCommand, on: onKey });
 }
 
 export function addUserCommands(program: Command): void {

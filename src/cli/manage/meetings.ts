@@ -6,6 +6,7 @@ import { pickNamed } from '../named.ts';
 import { lowerCase, wholeNumber } from '../options.ts';
 import { indented, inert, table } from '../terminal.ts';
 import { asManager, managerGroup, queryString } from './command.ts';
+import { addInviteCommand, toInvitations } from './invite.ts';
 import { addMessageCommands, textOrInput } from './messages.ts';
 import { meetingCommand, onMeeting } from './one-meeting.ts';
 import { addSubscriptionCommands } from './subscriptions.ts';
@@ -30,7 +31,8 @@ export function addMeetingCommands(program: Command): void {
   addLifeCommands(group);
   addMessageCommands(group);
   addSteeringCommands(group);
-  addSubscriptionCommands(group);
+  addInviteCommand(group);
+  addSubscriptionCommands(group, { whose: "a meeting's", command: meetingCommand, on: onMeeting });
 }
 
 const withFields = (command: Command): Command =>
@@ -51,10 +53,17 @@ const toBody = async ({ agenda, budget, ...fields }: Fields): Promise<object> =>
 function addLifeCommands(group: Command): void {
   withFields(group.command('create').description('open a meeting, and print its link').argument('<title>'))
     .option('--idempotency-key <key>', 'open it only once, however often this is run')
+    .option('--invite <key>', 'seat this key or app at once; may be repeated', (key, keys: string[] = []) => [
+      ...keys,
+      key,
+    ])
     .action(
-      asManager(async ({ api, show }, title: string, fields: Fields) =>
+      asManager(async ({ api, show }, title: string, { invite, ...fields }: Fields & { invite?: string[] }) =>
         show(
-          await api.call<{ link: string }>('POST', '/api/meetings', await toBody({ ...fields, title })),
+          await api.call<{ link: string }>('POST', '/api/meetings', {
+            ...(await toBody({ ...fields, title })),
+            invite: await toInvitations(api, invite),
+          }),
           ({ link }) => link,
         ),
       ),

@@ -5,7 +5,17 @@ import type { Api } from '../api.ts';
 import { pickNamed } from '../named.ts';
 import { wholeNumber } from '../options.ts';
 import { table } from '../terminal.ts';
-import { meetingCommand, onMeeting } from './one-meeting.ts';
+import type { meetingCommand, onMeeting } from './one-meeting.ts';
+
+/** What has subscriptions, a meeting or a key, as the first argument of a command. */
+interface Holder {
+  whose: string;
+  command: typeof meetingCommand;
+  on: typeof onMeeting;
+}
+
+/** An inbox's subscription has no seat, and so no name. */
+type Row = Omit<SeatSubscription, 'name'> & { name?: string };
 
 interface Attempts {
   attempts: Attempt[];
@@ -17,23 +27,24 @@ const ORDERS = {
   skip: { description: "give up on a webhook's dead letters, or on its oldest failing event", done: 'skipped' },
 } as const;
 
-const subscriptionsAt = (api: Api, path: string): Promise<{ subscriptions: SeatSubscription[] }> =>
+const subscriptionsAt = (api: Api, path: string): Promise<{ subscriptions: Row[] }> =>
   api.call('GET', `${path}/subscriptions`);
 
 async function subscriptionPath(api: Api, path: string, typed: string): Promise<string> {
   const { subscriptions } = await subscriptionsAt(api, path);
-  return `${path}/subscriptions/${pickNamed(subscriptions, typed, 'subscription').id}`;
+  const named = subscriptions.map(({ id, name, event }) => ({ id, name: name ?? event }));
+  return `${path}/subscriptions/${pickNamed(named, typed, 'subscription').id}`;
 }
 
-export function addSubscriptionCommands(group: Command): void {
+export function addSubscriptionCommands(group: Command, { whose, command, on }: Holder): void {
   const subscriptionCommand = (name: string, description: string): Command =>
-    meetingCommand(group, name, description).argument('<subscription>', "its id, or its seat's name");
+    command(group, name, description).argument('<subscription>', "its id, its seat's name, or in an inbox its event");
 
-  meetingCommand(group, 'subscriptions', "list a meeting's webhooks and their health").action(
-    onMeeting(async ({ api, show }, path) => show(await subscriptionsAt(api, path), describeSubscriptions)),
+  command(group, 'subscriptions', `list ${whose} webhooks and their health`).action(
+    on(async ({ api, show }, path) => show(await subscriptionsAt(api, path), describeSubscriptions)),
   );
   subscriptionCommand('attempts', "show a webhook's recent attempts and dead letters").action(
-    onMeeting(async ({ api, show }, path, typed: string) =>
+    on(async ({ api, show }, path, typed: string) =>
       show(await api.call<Attempts>('GET', `${await subscriptionPath(api, path, typed)}/attempts`), describeAttempts),
     ),
   );
@@ -41,7 +52,7 @@ export function addSubscriptionCommands(group: Command): void {
     subscriptionCommand(action, description)
       .option('--seq <seq>', 'only this event', wholeNumber)
       .action(
-        onMeeting(async ({ api, show }, path, typed: string, options: { seq?: number }) => {
+        on(async ({ api, show }, path, typed: string, options: { seq?: number }) => {
           const order = `${await subscriptionPath(api, path, typed)}/${action}`;
           const answer = await api.call<Record<typeof done, number[]>>('POST', order, options);
           await show(answer, () => `Events ${done}: ${answer[done].join(', ') || 'none'}.`);
@@ -50,7 +61,7 @@ export function addSubscriptionCommands(group: Command): void {
   }
 }
 
-const describeSubscriptions = ({ subscriptions }: { subscriptions: SeatSubscription[] }): string =>
+const describeSubscriptions = ({ subscriptions }: { subscriptions: Row[] }): string =>
   table(subscriptions, 'No webhooks.', {
     id: ({ id }) => id,
     event: ({ event }) => event,
@@ -59,7 +70,7 @@ const describeSubscriptions = ({ subscriptions }: { subscriptions: SeatSubscript
     dead: ({ deadLetters }) => deadLetters.length,
     missed: ({ missed }) => missed?.count ?? 0,
     origin: ({ origin }) => origin,
-    seat: ({ name }) => name,
+    seat: ({ name }) => name ?? 'all',
   });
 
 function describeAttempts({ attempts, deadLetters }: Attempts): string {

@@ -137,13 +137,10 @@ export class PointerFeed implements Feed {
       .sort((a, b) => (b.retryAfterMs ?? 0) - (a.retryAfterMs ?? 0));
     const outcome = first?.verdict === 'rejected' ? first : (down ?? first);
     if (!outcome) return false;
-    recordOutcome(
-      progress,
-      outcome.verdict === first?.verdict ? seq : undefined,
-      outcome,
-      this.host.context.schedule,
-      now,
-    );
+    const isFirst = outcome.verdict === first?.verdict;
+    recordOutcome(progress, isFirst ? seq : undefined, outcome, this.host.context.schedule, now);
+    // The oldest event is the one that probes, and it has not used an attempt.
+    if (!isFirst && progress.outage) progress.outage.failures = 0;
     if (outcome.verdict === 'rejected') this.failures.delete(seq as number);
     else this.forgetRetriable();
     this.lane.dirty = true;

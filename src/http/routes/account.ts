@@ -13,6 +13,8 @@ import type { Services } from '../services.ts';
 import { sessionCookie, sessionOf } from '../session-cookie.ts';
 
 const namedSchema = z.object({ name: line(LIMITS.nameChars) });
+const newKeySchema = namedSchema.extend({ autoJoin: optional(z.boolean()) });
+const credentialChangesSchema = z.strictObject({ autoJoin: z.boolean() });
 const signInSchema = z.object({ key: optional(z.string().trim()), code: optional(z.string().trim()) });
 
 export function assertFirstUser(manager: string): void {
@@ -26,9 +28,16 @@ export function addAccountRoutes(router: Router, services: Services): void {
   router.post(
     '/api/keys',
     route(async ({ manager, body }) => {
+      const { name, autoJoin } = validate(newKeySchema, await body());
       await services.capacity.admit();
-      return credentials.createKey(manager, validate(namedSchema, await body()).name);
+      return credentials.createKey(manager, name, autoJoin);
     }, 201),
+  );
+  router.patch(
+    ['/api/keys/:id', '/api/grants/:id'],
+    route(async ({ manager, id, body }) =>
+      credentials.setAutoJoin(manager, id, validate(credentialChangesSchema, await body()).autoJoin),
+    ),
   );
   router.get(
     '/api/keys',

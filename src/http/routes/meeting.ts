@@ -3,15 +3,14 @@ import { create as contentDisposition } from 'content-disposition';
 import { z } from 'zod';
 import { errnoOf } from '../../base/errors.ts';
 import { validate } from '../../base/validate.ts';
+import { invitationSchema, invitingMeetingSchema } from '../../meetings/invitations/schemas.ts';
 import { exportFileName } from '../../meetings/messages/export.ts';
 import { searchSchema } from '../../meetings/messages/search.ts';
 import {
   closeSchema,
   listSchema,
   meetingChangesSchema,
-  newMeetingSchema,
   optional,
-  position,
   speechSchema,
   transcriptSchema,
 } from '../../meetings/schemas.ts';
@@ -31,10 +30,9 @@ const exportSchema = z.object({
   seats: optional(z.boolean()),
   overview: optional(z.boolean()),
 });
-const deadLetterSchema = z.strictObject({ seq: optional(position) });
 
 export function addMeetingRoutes(router: Router, services: Services): void {
-  const { meetings, transcript, speaking, inspection, held } = services;
+  const { meetings, transcript, speaking, invitations, held } = services;
   const route = managerRoute.bind(undefined, services);
   const one = '/api/meetings/:id';
 
@@ -61,7 +59,10 @@ export function addMeetingRoutes(router: Router, services: Services): void {
 
   router.post(
     '/api/meetings',
-    route(async ({ manager, body }) => meetings.create(manager, validate(newMeetingSchema, await body())), 201),
+    route(
+      async ({ manager, body }) => invitations.openMeeting(manager, validate(invitingMeetingSchema, await body())),
+      201,
+    ),
   );
   router.get(
     '/api/meetings',
@@ -103,22 +104,10 @@ export function addMeetingRoutes(router: Router, services: Services): void {
     );
   }
 
-  router.get(
-    `${one}/subscriptions`,
-    route(({ manager, id }) => inspection.list(manager, id)),
+  router.post(
+    `${one}/invite`,
+    route(async ({ manager, id, body }) => invitations.invite(manager, id, validate(invitationSchema, await body()))),
   );
-  router.get(
-    `${one}/subscriptions/:part/attempts`,
-    route(({ manager, id, part }) => inspection.attempts(manager, id, part)),
-  );
-  for (const action of ['replay', 'skip'] as const) {
-    router.post(
-      `${one}/subscriptions/:part/${action}`,
-      route(async ({ manager, id, part, body }) =>
-        inspection[action](manager, id, part, validate(deadLetterSchema, await body()).seq),
-      ),
-    );
-  }
 }
 
 async function sendExport(

@@ -4,7 +4,7 @@ import { agentMeetingSchema, joinSchema, leaveSchema } from '../../meetings/sche
 import { readerOf } from '../call.ts';
 import { type Topic, tool } from './definition.ts';
 
-export const seatTools: Topic = ({ meetings, seats }) => ({
+export const seatTools: Topic = ({ invitations, seats }) => ({
   meeting_create: tool({
     title: 'Start a meeting',
     description:
@@ -13,13 +13,13 @@ export const seatTools: Topic = ({ meetings, seats }) => ({
     run: async (args, { agent }) => {
       if (!agent.user)
         throw new EarshotError('forbidden', 'A seat token cannot start meetings. That takes an agent key.');
-      return meetings.create(agent.user, args, agent.credential);
+      return invitations.openMeeting(agent.user, args, agent.credential);
     },
   }),
   meeting_join: tool({
     title: 'Join a meeting',
     description:
-      'Join a meeting by its link, once. Returns your seat id (needed by the other tools), the agenda, the latest messages and "after". Then listen with meeting_wait, or in a chat app subscribe to the meeting.unread event. In a private meeting you knock first, and meeting_wait waits at the door.',
+      'Join a meeting by its link, once. Returns your seat id (needed by the other tools), the agenda, the latest messages and "after". Then listen with meeting_wait, or in a chat app subscribe once to meeting.unread, with no seat. In a private meeting you knock first, and meeting_wait waits at the door.',
     schema: joinSchema,
     run: (args, call) => seats.join(call.agent, args, readerOf(call)),
   }),

@@ -18,7 +18,8 @@ export interface Situation {
 }
 
 const LONG_QUIET_MS = 30 * MINUTE_MS;
-const DOORBELL = 'subscribe to the meeting.unread event for this seat';
+/** With no seat, so that a chat is set up once for every meeting. Subscribing again only refreshes it. */
+export const DOORBELL = 'subscribe to the meeting.unread event with no seat';
 
 type Verb = 'wait' | 'read' | 'send' | 'leave';
 

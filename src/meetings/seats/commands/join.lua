@@ -2,6 +2,7 @@
 -- Input:  meeting, owner, user?, newSeat (the id for a new one), resume?, receipt?, lean?, leanByDefault?,
 --         historyBytes; code, name and nameKeys, which only a resumed seat can do without
 -- Output: a `JoinSnapshot` (see waiting/snapshot.ts); rows: its first entries
+--#include meetings/includes/arrival.lua
 --#include meetings/includes/replies.lua
 --#include meetings/includes/seating.lua
 --#include meetings/includes/snapshot.lua
@@ -10,8 +11,6 @@
 local LATEST_MESSAGES, LATEST_ENTRIES = 20, 500
 -- About what a long message takes in a lean view, which folds it.
 local FOLDED_BYTES = 1400
--- What a seat's record, name and receipt take, counted against the meeting's limit.
-local SEAT_BYTES = 1000
 
 -- The position before the latest messages, which all fit in one view.
 local function beforeLatestMessages(meeting, seat)
@@ -25,19 +24,6 @@ local function beforeLatestMessages(meeting, seat)
     position = position - 1
   end
   return position
-end
-
-local function takeName(meeting, seat)
-  for number = 1, math.huge do
-    local suffix = number > 1 and number or ''
-    local nameKeys = { input.nameKeys[1] .. suffix, input.nameKeys[2] .. suffix }
-    local holders = redis.call('HMGET', MEETING_KEY.names(meeting.id), unpack(nameKeys))
-    if not holders[1] and not holders[2] and not TABLE.reservedNameKeys[nameKeys[1]] and not TABLE.reservedNameKeys[nameKeys[2]] then
-      seat.name, seat.nameKeys = number > 1 and (input.name .. '-' .. number) or input.name, nameKeys
-      redis.call('HSET', MEETING_KEY.names(meeting.id), nameKeys[1], seat.id, nameKeys[2], seat.id)
-      return
-    end
-  end
 end
 
 local function whyNoRoom(meeting, knocks)
@@ -73,8 +59,7 @@ local obstacle = arrives and whyNoRoom(meeting, knocks)
 if obstacle then return refuse(obstacle) end
 
 if not seat then
-  seat = { id = input.newSeat, owner = input.owner, user = input.user, read = 0, reads = {}, tasks = {}, answered = {} }
-  meeting.bytes = meeting.bytes + SEAT_BYTES
+  seat = newSeat(meeting, input.newSeat, input.owner, input.user)
   if input.receipt then redis.call('HSET', MEETING_KEY.receipts(meeting.id), input.receipt, seat.id) end
 elseif seat.owner ~= input.owner and input.resume then
   if not arrives then detachSeat(meeting, seat, 'moved') end
@@ -87,7 +72,7 @@ if arrives then
     redis.call('INCR', SHARD_KEY.guestJoins(input.code))
     redis.call('PEXPIRE', SHARD_KEY.guestJoins(input.code), 60000, 'NX')
   end
-  takeName(meeting, seat)
+  takeName(meeting, seat, input.name, input.nameKeys)
   redis.call('ZREM', MEETING_KEY.departed(meeting.id), seat.id)
   setSeatStatus(meeting, seat, knocks and 'knocking' or 'seated', knocks and 'knocked' or 'joined')
   attachSeat(meeting, seat)

@@ -1,0 +1,50 @@
+import { z } from 'zod';
+import { inboxIdOf } from '../../base/ids.ts';
+import { validate } from '../../base/validate.ts';
+import { ignoring } from '../../events/refusals.ts';
+import { optional, position } from '../../meetings/schemas.ts';
+import { managerRoute } from '../manager-route.ts';
+import type { Router } from '../router.ts';
+import type { Services } from '../services.ts';
+
+const deadLetterSchema = z.strictObject({ seq: optional(position) });
+
+/** The health, attempts and dead letters of the webhooks of a meeting, and of a credential's inbox. */
+export function addSubscriptionRoutes(router: Router, services: Services): void {
+  const { inspection, credentials } = services;
+  const route = managerRoute.bind(undefined, services);
+
+  function addSteering(list: string, streamOf: (id: string) => string): void {
+    router.get(
+      `${list}/:part/attempts`,
+      route(({ manager, id, part }) => inspection.attempts(manager, streamOf(id), part)),
+    );
+    for (const action of ['replay', 'skip'] as const) {
+      router.post(
+        `${list}/:part/${action}`,
+        route(async ({ manager, id, part, body }) =>
+          inspection[action](manager, streamOf(id), part, validate(deadLetterSchema, await body()).seq),
+        ),
+      );
+    }
+  }
+
+  const ofMeeting = '/api/meetings/:id/subscriptions';
+  router.get(
+    ofMeeting,
+    route(({ manager, id }) => inspection.list(manager, id)),
+  );
+  addSteering(ofMeeting, (id) => id);
+
+  for (const ofInbox of ['/api/keys/:id/subscriptions', '/api/grants/:id/subscriptions']) {
+    router.get(
+      ofInbox,
+      route(async ({ manager, id }) => {
+        await credentials.get(manager, id);
+        // A credential has no inbox until it uses one.
+        return (await inspection.list(manager, inboxIdOf(id)).catch(ignoring('no_stream'))) ?? { subscriptions: [] };
+      }),
+    );
+    addSteering(ofInbox, inboxIdOf);
+  }
+}
