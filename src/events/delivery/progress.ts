@@ -36,7 +36,7 @@ export interface Progress {
   retries: FailedEvent[];
   deadLetters: number[];
   replaying: number[];
-  /** Rejected events that found the list of dead letters full. */
+  /** Rejected events that are no entries of the log, or that found the list of dead letters full. */
   unlistedDeadLetters?: number;
   outage?: Outage;
   /** Set while new events are not sent, and every attempt at the old ones has failed. */

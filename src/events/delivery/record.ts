@@ -19,7 +19,9 @@ export function recordOutcome(
   if (isFinal(outcome)) {
     if (outcome.verdict === 'delivered') progress.lastDeliveryAt = now;
     if (seq !== undefined) finish(progress, seq, schedule, now);
-    if (seq !== undefined && outcome.verdict === 'rejected') deadLetterRejected(progress, seq);
+    if (outcome.verdict === 'rejected') deadLetterRejected(progress, seq);
+    // What is not an entry says how things stand now, so one that is accepted makes up for those that were not.
+    else if (seq === undefined) progress.unlistedDeadLetters = undefined;
     progress.outage = progress.suspendedAt = undefined;
   } else {
     progress.lastError = outcome.error;
@@ -66,9 +68,9 @@ function deadLetter(progress: Progress, seq: number): void {
   progress.replaying = progress.replaying.filter((replayed) => replayed !== seq);
 }
 
-/** The specification forbids both retrying a rejected event and stopping for it, so past the limit it is counted. */
-function deadLetterRejected(progress: Progress, seq: number): void {
-  if (hasRoomForDeadLetter(progress)) deadLetter(progress, seq);
+/** The specification forbids both retrying a rejected event and stopping for it, so one that can't be listed is counted. */
+function deadLetterRejected(progress: Progress, seq: number | undefined): void {
+  if (seq !== undefined && hasRoomForDeadLetter(progress)) deadLetter(progress, seq);
   else progress.unlistedDeadLetters = (progress.unlistedDeadLetters ?? 0) + 1;
 }
 

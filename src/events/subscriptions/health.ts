@@ -26,7 +26,7 @@ export function healthOf(progress: Progress, { ended, blocked, waiting, waitingM
   if (!isActive(progress)) return 'suspended';
   if (progress.outage || progress.retries.length > 0 || progress.gap?.failures) return 'retrying';
   if (waiting >= BEHIND.events || waitingMs >= BEHIND.afterMs) return 'behind';
-  return progress.deadLetters.length > 0 ? 'dead_letters' : 'healthy';
+  return progress.deadLetters.length > 0 || progress.unlistedDeadLetters ? 'dead_letters' : 'healthy';
 }
 
 /** What the subscriber itself is told. */

@@ -55,7 +55,7 @@ export class Inspection {
   /** Gives up on one event. With none named, on the dead letters and what was missed, or else on the oldest being retried. */
   async skip(manager: string, stream: string, id: string, seq?: number): Promise<{ skipped: number[] }> {
     const { subscription, progress } = await this.find(manager, stream, id);
-    const hasRecord = progress.deadLetters.length > 0 || subscription.missed;
+    const hasRecord = progress.deadLetters.length > 0 || progress.unlistedDeadLetters || subscription.missed;
     const unnamed = hasRecord ? progress.deadLetters : failingSeqs(progress).slice(0, 1);
     const seqs = seq === undefined ? unnamed : named(seq, progress);
     await queueAction(this.runner, {

@@ -86,7 +86,7 @@ export interface SubscriptionHealth extends DeliveryStatus {
   /** The `seq` of each event that is being retried, and of each that was given up on. */
   failing: number[];
   deadLetters: number[];
-  /** How many more events were answered 410 or 413 while the list of dead letters was full. */
+  /** How many more events were answered 410 or 413. They have no `seq`, or found the list of dead letters full. */
   unlistedDeadLetters?: number;
   /** What was still undelivered when it expired, and the cursor from which its subscriber can get that. */
   missed?: { count: number; cursor: string; expiredAt: string };

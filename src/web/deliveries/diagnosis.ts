@@ -42,8 +42,10 @@ function failure({ lastError, throttled }: SubscriptionHealth): string {
   return `Its callback ${cause}. Nothing is lost, and Earshot keeps trying.`;
 }
 
-const refusedForGood = ({ deadLetters }: SubscriptionHealth): string =>
-  `Its callback would not accept ${counted(deadLetters.length, 'message')}. Mend the callback, then replay.`;
+const refusedForGood = ({ deadLetters, unlistedDeadLetters = 0 }: SubscriptionHealth): string =>
+  deadLetters.length > 0
+    ? `Its callback would not accept ${counted(deadLetters.length, 'message')}. Mend the callback, then replay.`
+    : `Its callback rejected ${counted(unlistedDeadLetters, 'event')} with HTTP 410 or 413, which can’t be replayed.`;
 
 /** The server's verdict on a subscription, in a person's words. The gravest comes first. */
 const TROUBLES: [Health, Tone, verdict: string, explain: (subscription: SubscriptionHealth) => string][] = [
