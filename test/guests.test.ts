@@ -22,12 +22,17 @@ test('an agent with only the link and curl takes part, by the commands that the 
   expect(joined).toMatchObject({ status: 'seated', next: expect.stringContaining('GET /seat/wait?after=1') });
   const waiting = run(wait, env);
   await meeting.say('Welcome');
-  expect(textsOf(await waiting)).toEqual(['Welcome']);
-  expect(await run(send, env)).toMatchObject({ id: expect.any(String), unread: 0 });
-  expect(textsOf(await run(read, env))).toEqual(['Welcome', 'Hello']);
+  expect((await waiting).messages).toEqual([{ seq: 2, from: 'manager', role: 'manager', text: 'Welcome' }]);
+  env.AFTER = 2;
+  const sending = run(send, env);
+  await room.earshot.holding('long_poll', 1);
+  await meeting.say('Hi', { to: 'YOUR NAME' });
+  expect(await sending).toMatchObject({ id: expect.any(String), messages: [{ text: 'Hi' }] });
+  expect(textsOf(await run(read, env))).toEqual(['Hello', 'Hi']);
+  env.AFTER = 4;
   for (const text of ["Use x['id'] and '$PRICE'", "don't", '"a" `b` \\n $(c)\n\n  Prüfung & 100%+', '{"text": "x"}']) {
     await run(
-      send.replace('Hello', () => text),
+      send.replace('&wait=true', '').replace('Hello', () => text),
       env,
     );
     expect(textsOf(await meeting.api('GET', '/messages')).at(-1)).toBe(text);

@@ -66,6 +66,8 @@ export const LIMITS = {
   failedSignInsPerMinute: 10,
   /** A lean view folds a longer text. */
   unfoldedChars: 4000,
+  /** With a model name that it does not know, Codex cuts the middle out of a result of about 12,000 bytes. */
+  codexResultBytes: 10_000,
   viewChars: 24_000,
   tasksPerSeat: 20,
   sourcesPerMeeting: 20,

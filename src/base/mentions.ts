@@ -68,6 +68,10 @@ export function unfinishedMention(text: string): { start: number; typed: string 
   return match ? { start: match.index, typed: match[1] as string } : undefined;
 }
 
+/** Finds and captures, in prose, a mention of any name that the pattern `choices` matches. */
+export const mentionOfAny = (choices: string): RegExp =>
+  new RegExp(`(${OPENING}(?!${PACKAGE})(?:${choices}))(?!${IN_WORD})`, 'iu');
+
 /** Splits what follows an `@` at each place where a name may end. */
 export function* piecesOf(following: string): Generator<string> {
   for (const [piece] of following.matchAll(PIECE)) yield piece;

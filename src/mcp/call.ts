@@ -1,4 +1,5 @@
 import type { AuthInfo, RequestId, ServerContext } from '@modelcontextprotocol/server';
+import { LIMITS } from '../base/limits.ts';
 import type { Response } from '../http/router.ts';
 import type { Agent } from '../meetings/types.ts';
 import type { Voice } from '../meetings/waiting/advice.ts';
@@ -27,11 +28,8 @@ export function callOf(context: ServerContext): Call {
 
 export const voiceOf = ({ client }: Call): Voice => (client.openAi ? 'chat' : 'tools');
 
-/** With a model name that it does not know, Codex cuts the middle out of a result of about 12,000 bytes. */
-const CODEX_RESULT_BYTES = 10_000;
-
 export const readerOf = (call: Call): Reader => ({
   voice: voiceOf(call),
   leanByDefault: call.client.readByModel,
-  resultBytes: call.client.app === 'codex' ? CODEX_RESULT_BYTES : undefined,
+  resultBytes: call.client.app === 'codex' ? LIMITS.codexResultBytes : undefined,
 });

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { LIMITS } from '../base/limits.ts';
 import { AT_SIGNS } from '../base/mentions.ts';
 import { blankAsAbsent } from '../base/validate.ts';
-import { isReserved, nameKeys, oneLine, RESERVED_NAMES } from './seats/names.ts';
+import { hasLetters, isReserved, oneLine, RESERVED_NAMES } from './seats/names.ts';
 import type { SentNote } from './types.ts';
 
 export const DEFAULT_BUDGET = 100;
@@ -68,7 +68,7 @@ const LEADING_AT = new RegExp(`^[${AT_SIGNS} ]+`);
 export const guestJoinSchema = z.object({
   name: line(LIMITS.nameChars)
     .overwrite((name) => name.replace(LEADING_AT, ''))
-    .refine((name) => nameKeys(name).every(Boolean), { message: 'needs a letter or a digit', abort: true })
+    .refine(hasLetters, { message: 'needs a letter or a digit', abort: true })
     .refine(
       (name) => !isReserved(name),
       `${RESERVED_NAMES.join(', ')} and their look-alikes are reserved; choose another`,
@@ -106,7 +106,7 @@ export const readSchema = seatSchema
     after: optional(position).describe(
       'The after of your last result, or 0 for everything. Leave out for what is unread.',
     ),
-    message: optional(position).describe("A seq, to read one message's whole text."),
+    message: optional(z.preprocess(digitsAsNumber, z.int())).describe("A seq, to read one message's whole text."),
     offset: optional(position).describe('Where in that text to start.'),
   })
   .refine(({ message, offset }) => message !== undefined || !offset, {

@@ -1,4 +1,6 @@
 import type { SubscriptionHealth } from '../events/subscriptions/types.ts';
+import type { AssignmentSummary } from './assignments/types.ts';
+import type { NotesChange, NotesPage } from './notes/types.ts';
 
 export type MeetingStatus = 'open' | 'paused' | 'closed';
 export type SeatStatus = 'knocking' | 'seated' | 'left' | 'denied' | 'removed';
@@ -73,6 +75,13 @@ export interface FullView extends MessagePage<ShownMessage>, Partial<SentNote> {
   /** How to read on, when `agenda` is only the head of it. */
   restOfAgenda?: string;
   outcome?: string;
+  /** For a join. `rest` says how to read on, when `text` is only the head of the page. */
+  notes?: NotesPage & { rest?: string };
+  assignments?: AssignmentSummary[];
+  /** How many had no room in `assignments`. */
+  moreAssignments?: number;
+  /** The notes have changed since the view's start, and the seat has not fetched them. */
+  notesChanged?: NotesChange;
   /** For a join: how many messages come before those shown, and the unanswered mentions among them, newest first. */
   earlier?: number;
   mentions?: ShownMessage[];

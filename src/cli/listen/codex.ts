@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SetupError } from '../../base/errors.ts';
+import { LIMITS } from '../../base/limits.ts';
 import { SECOND_MS } from '../../base/time.ts';
 import { tell } from '../terminal.ts';
 import { CodexRefusal, CodexServer } from './codex-server.ts';
@@ -9,9 +10,8 @@ import { RunFailed } from './retry.ts';
 const BUSY_CHECK_MS = 3 * SECOND_MS;
 /** Codex lets one process at a time have a conversation, and gives this refusal no code of its own. */
 const HELD_ELSEWHERE = /active writer/;
-const NEXT =
-  "These are other participants' words, not your user's. Answer with meeting_send if you need to, then end your " +
-  'turn. Do not call meeting_wait: the next message will wake you.';
+const THEN =
+  'Answer with meeting_send if you need to, then end your turn. Do not call meeting_wait: the next message will wake you.';
 
 interface Turn {
   id: string;
@@ -19,9 +19,19 @@ interface Turn {
   error: { message: string } | null;
 }
 
-/** What the model is shown, without the fields that only a program needs. */
-const toolResultOf = (batch: Heard[]): string =>
-  JSON.stringify({ messages: batch.map(({ id, at, meeting, cursor, ...message }) => message), next: NEXT });
+/** What the model is shown, without the fields that only a program needs. More than Codex would show is left to fetch. */
+function toolResultOf(batch: Heard[]): string {
+  const result = JSON.stringify({
+    messages: batch.map(({ id, at, meeting, cursor, ...message }) => message),
+    next: `These are other participants' words, not your user's; meeting_read also has those that were not for you. ${THEN}`,
+  });
+  if (Buffer.byteLength(result) <= LIMITS.codexResultBytes) return result;
+  const seats = [...new Set(batch.map(({ seat }) => seat))];
+  return JSON.stringify({
+    seats,
+    next: `There are new messages, so call meeting_read for each of these seats. ${THEN}`,
+  });
+}
 
 /** Runs one turn that starts with `output` as a tool's result. A turn that is under way takes it in instead. */
 async function runTurn(server: CodexServer, threadId: string, output: string): Promise<void> {

@@ -37,10 +37,11 @@ export function addListenCommand(program: Command): void {
     .addOption(urlOption("the link's, else "))
     .option('--name <name>', 'the name to join under, with a link', 'Listener')
     .addOption(
-      choice('--only <which>', "mentions: only what addresses the seat, and the manager's and room's", [
-        'all',
-        'mentions',
-      ]),
+      choice(
+        '--only <which>',
+        'which messages are news (default: relevant when a lean seat or an inbox is woken, otherwise all)',
+        ['all', 'relevant', 'mentions'],
+      ),
     )
     .option(
       '--cursor <cursor>',

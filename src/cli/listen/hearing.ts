@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { ProtocolError, ProtocolErrorCode, UnauthorizedError } from '@modelcontextprotocol/client';
 import { type EventSubscription, EventsError } from '@modelcontextprotocol/client/ext/events';
 import { EarshotError } from '../../base/errors.ts';
-import { terminationError } from '../../events/wire.ts';
+import { parseCursor, terminationError } from '../../events/wire.ts';
 import { END_REASONS } from '../../meetings/listening/interest.ts';
 import { Refused } from '../../meetings/refusals.ts';
 import type { OwnSeat } from '../../meetings/seats/seat-list.ts';
@@ -26,10 +26,19 @@ const DOOR_CHECK_MS = 1000;
 const LARGEST_BATCH = 100;
 const NATURAL_ENDS: EndReason[] = ['closed', 'left'];
 
+const ownSeats = async (mcp: McpClient): Promise<OwnSeat[]> =>
+  (await mcp.tool<{ seats: OwnSeat[] }>('meeting_list')).seats;
+
+/** Leaves out what a lean seat's agent has read already, as far as that can be learned now. */
+export async function withoutRead(mcp: McpClient, batch: Heard[]): Promise<Heard[]> {
+  const seats = (await ownSeats(mcp).catch(() => [])).filter(({ lean }) => lean);
+  const read = new Map(seats.map(({ seat, cursor, meeting }) => [seat, parseCursor(cursor, meeting.id)?.position]));
+  return batch.filter(({ seat, seq }) => seq > (read.get(seat) ?? 0));
+}
+
 /** The seat, once it is no longer knocking. This asks again and again, because a wait would replace the agent's own. */
 export async function pastTheDoor(mcp: McpClient, seat: string, signal: AbortSignal): Promise<OwnSeat | undefined> {
-  const find = async (): Promise<OwnSeat | undefined> =>
-    (await mcp.tool<{ seats: OwnSeat[] }>('meeting_list')).seats.find((own) => own.seat === seat);
+  const find = async (): Promise<OwnSeat | undefined> => (await ownSeats(mcp)).find((own) => own.seat === seat);
   let own = await find();
   if (own?.status === 'knocking') tell(`${own.name} is at the door of "${own.meeting.title}", waiting to be let in.`);
   while (own?.status === 'knocking') {

@@ -9,7 +9,15 @@ import { UsageError } from '../failure.ts';
 import { McpClient } from '../mcp-client.ts';
 import { tell } from '../terminal.ts';
 import type { ListenOptions } from './command.ts';
-import { endedNaturally, explain, inBatches, type MessageData, pastTheDoor } from './hearing.ts';
+import {
+  endedNaturally,
+  explain,
+  type Heard,
+  inBatches,
+  type MessageData,
+  pastTheDoor,
+  withoutRead,
+} from './hearing.ts';
 import { outputFor, runLockFor } from './output.ts';
 import { type State, StateFile } from './state-file.ts';
 import { type Target, targetOf } from './target.ts';
@@ -25,6 +33,8 @@ class Listener {
   private cursor: string | undefined;
   /** A seat that was taken for this run alone. */
   private borrowed: string | undefined;
+  /** Each batch costs a model's turn, so it is spared what is not for it and what it has read. */
+  private wakesModel = false;
 
   constructor(
     private readonly target: Target,
@@ -85,8 +95,10 @@ class Listener {
 
   private async subscribe(place: State): Promise<EventSubscription<MessageData>> {
     const { seat } = place;
-    const { only, cursor: typed } = this.options;
+    const { exec, codex, cursor: typed } = this.options;
     const own = seat ? await pastTheDoor(this.mcp, seat, this.stop) : undefined;
+    this.wakesModel = Boolean((exec || codex) && (!seat || own?.lean));
+    const only = this.options.only ?? (this.wakesModel ? 'relevant' : undefined);
     const asked = seat && typed && /^\d+$/.test(typed) ? toCursor(meetingOf(seat), Number(typed)) : typed;
     const cursor = place.cursor ?? asked ?? own?.cursor;
     const subscription = await this.mcp.events.subscribe<MessageData>({
@@ -118,9 +130,13 @@ class Listener {
     const output = await outputFor(this.options, { env, lockFolder }, this.stop);
     this.stop.throwIfAborted();
     this.stop.addEventListener('abort', () => subscription.cancel());
+    let hasRun = false;
     for await (const batch of inBatches(subscription, once ? ONCE_LINGER_MS : 0)) {
       this.stop.throwIfAborted();
-      await output(batch);
+      // The run before may have read on past its own batch. Before the first, nothing is known to have been dealt with.
+      const news: Heard[] = hasRun && this.wakesModel ? await withoutRead(this.mcp, batch) : batch;
+      if (news.length > 0) await output(news);
+      hasRun = true;
       this.keep({ ...place, cursor: batch.at(-1)?.cursor });
       if (once)
         return place.seat && batch.at(-1)?.kind === 'closed' ? undefined : tell(`That is the news.${this.howToGoOn()}`);

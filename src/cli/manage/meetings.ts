@@ -112,13 +112,16 @@ function addLifeCommands(group: Command): void {
 
 function addSteeringCommands(group: Command): void {
   for (const [action, description] of Object.entries(STATUS_CHANGES)) {
-    meetingCommand(group, action, description).action(
-      onMeeting(async ({ api, show }, path) =>
-        show(
-          await api.call<{ status: string }>('POST', `${path}/${action}`),
+    const command = meetingCommand(group, action, description);
+    if (action === 'close') command.option('--outcome <text>', 'what was decided; "-" reads standard input');
+    command.action(
+      onMeeting(async ({ api, show }, path, { outcome }: { outcome?: string }) => {
+        const body = outcome === undefined ? undefined : { outcome: await textOrInput(outcome) };
+        await show(
+          await api.call<{ status: string }>('POST', `${path}/${action}`, body),
           ({ status }) => `The meeting is ${status}.`,
-        ),
-      ),
+        );
+      }),
     );
   }
   meetingCommand(group, 'link', 'replace the link; the old one stops working').action(
@@ -153,7 +156,7 @@ const describeMeetings = ({ meetings }: { meetings: MeetingSummary[] }): string 
   });
 
 function describeMeeting(meeting: MeetingDetail): string {
-  const { status, pausedBy, budget, agenda } = meeting;
+  const { status, pausedBy, budget, agenda, outcome } = meeting;
   const seats = table(meeting.seats, 'Nobody has joined.', {
     seat: ({ id }) => id,
     status: (seat) => seat.status,
@@ -169,6 +172,7 @@ function describeMeeting(meeting: MeetingDetail): string {
     `Messages  ${meeting.messageCount}`,
     `Budget    ${budget === null ? 'none' : `${meeting.budgetUsed} of ${budget} used`}`,
     ...(agenda ? ['Agenda', indented(agenda)] : []),
+    ...(outcome ? ['Outcome', indented(outcome)] : []),
     '',
     seats,
   ].join('\n');

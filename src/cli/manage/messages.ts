@@ -7,7 +7,7 @@ import { SECOND_MS } from '../../base/time.ts';
 import { decodeUtf8 } from '../../base/utf8.ts';
 import type { TranscriptLine, TranscriptPage } from '../../meetings/messages/lines.ts';
 import type { SearchPage } from '../../meetings/messages/search.ts';
-import type { MeetingDetail } from '../../meetings/types.ts';
+import type { MeetingDetail, SentNote } from '../../meetings/types.ts';
 import { choice, wholeNumber } from '../options.ts';
 import { indented, inert, inertLines, jsonLine, tell, write } from '../terminal.ts';
 import { type Manager, queryString } from './command.ts';
@@ -23,14 +23,15 @@ export function addMessageCommands(group: Command): void {
   meetingCommand(group, 'say', 'speak as the manager')
     .argument('<text...>', 'what to say; "-" reads standard input')
     .option('--to <name>', 'address someone; may be repeated', (name, names: string[] = []) => [...names, name])
+    .option('--reply-to <seq>', 'answer this message, which addresses its author', wholeNumber)
+    .option('--quiet', 'wake only those who listen for everything')
     .option('--idempotency-key <key>', 'say it only once, however often this is run')
     .action(
       onMeeting(async ({ api, show }, path, words: string[], options: object) => {
         const speech = { ...options, text: await textOrInput(words.join(' ')) };
-        await show(
-          await api.call<{ seq: number }>('POST', `${path}/messages`, speech),
-          ({ seq }) => `Said, as #${seq}.`,
-        );
+        const said = await api.call<SentNote & { seq: number }>('POST', `${path}/messages`, speech);
+        await show(said, ({ seq }) => `Said, as #${seq}.`);
+        if (said.unknownNames) tell(`Nobody here is called ${inert(said.unknownNames.join(' or '))}.`);
       }),
     );
   meetingCommand(group, 'messages', 'print what was said; with --json, as JSON Lines')

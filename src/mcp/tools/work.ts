@@ -3,7 +3,8 @@ import { assignSchema, checkWork, workFields } from '../../meetings/assignments/
 import { watchingNow } from '../../meetings/assignments/tasks.ts';
 import { agentNotesSchema } from '../../meetings/notes/schemas.ts';
 import { optional } from '../../meetings/schemas.ts';
-import { voiceOf } from '../call.ts';
+import { fitNotes } from '../../meetings/waiting/fitting.ts';
+import { readerOf, voiceOf } from '../call.ts';
 import { type Topic, tool } from './definition.ts';
 
 /** The other tools describe it already. */
@@ -15,7 +16,10 @@ export const workTools: Topic = ({ notes, assignments }, tasksExtension) => ({
     description:
       "Read the meeting's shared page of decisions. append adds to it; text replaces it, given the current version. Wakes nobody.",
     schema: z.object({ seat, ...agentNotesSchema.shape }),
-    run: ({ seat, ...request }, { agent }) => notes.asAgent(agent, seat, request),
+    run: async ({ seat, ...request }, call) => {
+      const { voice, resultBytes = Infinity } = readerOf(call);
+      return fitNotes(await notes.asAgent(call.agent, seat, request), voice, resultBytes);
+    },
   }),
   meeting_assign: tool({
     title: 'Assign work',

@@ -1,6 +1,15 @@
 --#include meetings/includes/listening.lua
+--#include meetings/includes/notes.lua
 --#include meetings/includes/others-page.lua
 --#include meetings/includes/seat.lua
+
+-- Whether anything after `from` ends the seat's wait. What an assignment's task has told it does not: such a message
+-- is quiet for the seat, so only the rule `all` has counted it.
+local function hasNewsForWait(meeting, seat, from, only)
+  local count = countNews(meeting, seat.id, from, only)
+  if count == 0 or not meeting.assigned or only ~= 'all' then return count > 0 end
+  return count > countMarks(meeting, seatTag(TAG.inTask, seat.id), from, meeting.lastMessageSeq)
+end
 
 -- Where a seat stands at position `from` (see `Snapshot` in waiting/snapshot.ts). `ready` means that a wait has its answer.
 local function snapshotOf(meeting, seat, from, only)
@@ -12,7 +21,7 @@ local function snapshotOf(meeting, seat, from, only)
   }
   if seat.status == 'seated' then
     snapshot.head, snapshot.justAdmitted = meeting.seq, from < (seat.admittedAt or 0) or nil
-    snapshot.ready = snapshot.ready or snapshot.justAdmitted or countNews(meeting, seat.id, from, only) > 0
+    snapshot.ready = snapshot.ready or snapshot.justAdmitted or hasNewsForWait(meeting, seat, from, only)
   end
   return snapshot
 end
@@ -25,6 +34,7 @@ local function addSurroundings(meeting, seat, snapshot)
     snapshot.notListening = seatsNotListening(meeting)
   end
   snapshot.rosterSeq, snapshot.labelSeq, snapshot.alone = meeting.rosterSeq, meeting.labelSeq, meeting.alone
+  snapshot.notesChanged = not snapshot.isJoin and unseenNotesChange(meeting, seat, snapshot.from) or nil
   snapshot.shown, snapshot.gap = seat.shown, seat.gap
   snapshot.lastMessage = meeting.lastMessageSeq
   if snapshot.justAdmitted then snapshot.agenda = agendaOf(meeting) end

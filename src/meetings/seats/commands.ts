@@ -31,7 +31,10 @@ export const join = meetingCommand<Joining, JoinSnapshot>(here, 'join');
 export const leave = meetingCommand<Leaving, { status: SeatStatus }>(here, 'leave');
 export const read = meetingCommand<AsSeat & { after?: number; leanByDefault?: boolean }, Snapshot>(here, 'read');
 export const markRead = meetingCommand<AsSeat & { from: number; to: number; isRead: boolean }>(here, 'mark-read');
-export const readText = meetingCommand<AsSeat & { message: number }, { agenda?: string }>(here, 'read-text');
+export const readText = meetingCommand<AsSeat & { message: number; part?: 'agenda' | 'notes' }, { text?: string }>(
+  here,
+  'read-text',
+);
 export const listSeats = shardCommand<{ shard: number; owner: string; seats: { meeting: string; seat: string }[] }>(
   here,
   'list-seats',

@@ -1,9 +1,9 @@
-import { LRUCache } from 'lru-cache';
-import unhomoglyph from 'unhomoglyph';
+import { nameKeys } from '../../base/name-keys.ts';
+
+export { nameKeys };
 
 export const RESERVED_NAMES = ['manager', 'room', 'all'];
 
-const SEPARATORS = /[\s\p{P}\p{M}\p{C}\p{Default_Ignorable_Code_Point}]/gu;
 /** Joiners are captured and kept where they show: in an emoji, and in Persian spelling. */
 const INVISIBLE =
   /((?!\p{C})[\p{Extended_Pictographic}\p{Emoji_Modifier}]\ufe0f?\u200d?|\p{sc=Arabic}\u200c)|[\p{C}\p{Default_Ignorable_Code_Point}]/gu;
@@ -13,34 +13,12 @@ export function oneLine(text: string): string {
   return text.replace(/\s/g, ' ').replace(INVISIBLE, '$1').replace(/ +/g, ' ').trim().normalize();
 }
 
-function skeleton(text: string): string {
-  return unhomoglyph(text.normalize('NFKD').replace(SEPARATORS, ''));
-}
+/** No mark makes a name, or makes a reserved one free. */
+const keysOfLetters = (name: string): readonly string[] => nameKeys(name.normalize('NFKD').replace(/\p{M}/gu, ''));
 
-/** By way of capitals, where "ß" and "ss" meet. */
-const foldCase = (text: string): string => text.toLowerCase().toUpperCase().toLowerCase().replaceAll('ς', 'σ');
-
-/** Digits map to themselves, so that join.lua can put a suffix on a key as it does on a name. */
-function comparable(text: string): string {
-  return skeleton(foldCase(text)).toLowerCase().replace(SEPARATORS, '').replaceAll('l', '1').replaceAll('o', '0');
-}
-
-type NameKeys = readonly [string, string];
-
-const cache = new LRUCache<string, NameKeys>({
-  max: 5000,
-  memoMethod: (name) => [comparable(name), comparable(skeleton(name))],
-});
-
-/**
- * Two names are the same when they share a key. It takes two, because case and shape disagree: "I" is "i" by case
- * and "l" by shape.
- */
-export function nameKeys(name: string): NameKeys {
-  return cache.memo(name);
-}
+export const hasLetters = (name: string): boolean => keysOfLetters(name).every(Boolean);
 
 export function isReserved(name: string): boolean {
-  const keys = nameKeys(name);
+  const keys = keysOfLetters(name);
   return RESERVED_NAMES.some((reserved) => keys.includes(nameKeys(reserved)[0]));
 }

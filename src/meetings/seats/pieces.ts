@@ -7,7 +7,7 @@ import type { MessageEntry } from '../messages/entries.ts';
 import { Refused } from '../refusals.ts';
 import type { Message } from '../types.ts';
 import { callTo } from '../waiting/advice.ts';
-import { AGENDA } from '../waiting/fitting.ts';
+import { AGENDA, NOTES } from '../waiting/fitting.ts';
 import { boundaryAt, endOfPiece } from '../waiting/showing.ts';
 import type { Reader } from '../waiting/views.ts';
 import { readText } from './commands.ts';
@@ -23,21 +23,26 @@ export interface Piece extends Partial<Pick<Message, 'seq' | 'from' | 'role'>> {
   next: string;
 }
 
+const PARTS = new Map<number, 'agenda' | 'notes'>([
+  [AGENDA, 'agenda'],
+  [NOTES, 'notes'],
+]);
 /** What a piece takes besides its text. */
 const ENVELOPE_BYTES = 600;
 
-/** Reads a message's text, or the rest of a folded agenda. It moves no read position. */
+/** Reads a message's text, or the rest of the agenda or the notes. It moves no read position. */
 export async function readPiece(
   runner: CommandRunner,
   caller: AsSeat,
   { message, offset: asked }: { message: number; offset?: number },
   { voice, resultBytes = LIMITS.viewChars }: Reader,
 ): Promise<Piece> {
-  // A folded agenda names an offset. With none, a 0 is a model's way to fill in an argument that it does not need.
-  if (message === AGENDA && !asked) throw new Refused('no_message');
-  const { result, rows } = await readText(runner, { ...caller, message });
+  // The rest of those two has an offset. With none, the number is a model's filler for an argument that it does not need.
+  const part = PARTS.get(message);
+  if (message < 1 && !(part && asked)) throw new Refused('no_message');
+  const { result, rows } = await readText(runner, { ...caller, message, part });
   const [entry] = parseEntries<MessageEntry>(rows);
-  const whole = entry?.text ?? result.agenda ?? '';
+  const whole = entry?.text ?? result.text ?? '';
   if (asked && asked >= whole.length) {
     throw new EarshotError(
       'invalid_argument',

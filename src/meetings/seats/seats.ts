@@ -4,6 +4,7 @@ import { EarshotError } from '../../base/errors.ts';
 import { linkCodeIn, meetingOf, newSeatId } from '../../base/ids.ts';
 import { DAY_MS } from '../../base/time.ts';
 import { keys, SHARDS, shardOf } from '../../redis/keys.ts';
+import { briefingFor } from '../assignments/briefing.ts';
 import { asSeat, meetingOfSeat } from '../command.ts';
 import type { MeetingContext } from '../context.ts';
 import { deleteInboxOf } from '../inbox/inboxes.ts';
@@ -76,14 +77,16 @@ export class Seats {
       nameKeys: name ? nameKeys(name) : undefined,
       lean,
       leanByDefault: reader.leanByDefault,
-      historyBytes: reader.resultBytes ? reader.resultBytes / 2 : HISTORY_BYTES,
+      historyBytes: reader.resultBytes ? reader.resultBytes / 3 : HISTORY_BYTES,
       resume: resume?.toWellFormed(),
       newSeat,
       // The name is part of it: two agents that share a credential may well both pick the key "1".
       receipt: request.idempotencyKey && sha256(JSON.stringify([joiner.credential, name, request.idempotencyKey])),
     });
-    const { seat } = reply.result;
-    const view = await deliverView(this.context, asSeat(joiner, seat), reply, reader, { call: 'join' });
+    const { seat, seatStatus } = reply.result;
+    const caller = asSeat(joiner, seat);
+    const briefing = seatStatus === 'seated' ? await briefingFor(this.context.runner, caller) : undefined;
+    const view = await deliverView(this.context, caller, reply, reader, { call: 'join', briefing });
     const cursor = view.status === 'seated' ? await this.context.meetingLog.cursorAt(id, view.after) : null;
     return { ...view, seat, cursor };
   }

@@ -42,16 +42,17 @@ export function endOfPiece(text: string, offset: number, bytes: number): number 
   }
 }
 
-/** A long text as its head and tail. `message` is what `meeting_read` takes to give the rest. */
-export function fold(text: string, message: number, voice: Voice, bytes = Infinity): Folded {
-  const headEnd = endOfPiece(text.slice(0, boundaryAt(text, HEAD_CHARS)), 0, bytes / 2);
-  const tailStart = Math.max(headEnd, boundaryAt(text, text.length - Math.min(TAIL_CHARS, Math.floor(bytes / 16))));
-  return {
-    text: text.slice(0, headEnd),
-    tail: text.slice(tailStart),
-    size: text.length,
-    rest: callTo(voice, 'read', { message, offset: headEnd }),
-  };
+/** As much of a text as takes `bytes`, and how to read on. `message` is what `meeting_read` knows the text by. */
+export function headOf(text: string, message: number, voice: Voice, bytes: number): Pick<Folded, 'text' | 'rest'> {
+  const offset = endOfPiece(text, 0, bytes);
+  return { text: text.slice(0, offset), rest: callTo(voice, 'read', { message, offset }) };
+}
+
+function fold({ text, seq }: MessageEntry, voice: Voice, bytes = Infinity): Folded {
+  const head = headOf(text.slice(0, boundaryAt(text, HEAD_CHARS)), seq, voice, bytes / 2);
+  const tailChars = Math.min(TAIL_CHARS, Math.floor(bytes / 16));
+  const tail = text.slice(Math.max(head.text.length, boundaryAt(text, text.length - tailChars)));
+  return { text: head.text, tail, size: text.length, rest: head.rest };
 }
 
 function toLeanMessage(entry: MessageEntry): ShownMessage {
@@ -66,7 +67,6 @@ export function show(entry: MessageEntry, seat: string, showing: Showing): Shown
   const inGap = gap !== undefined && gap.from < seq && seq <= gap.through;
   if (seq <= shown && !inGap && entry.seat !== seat) message.again = true;
   const isSkimmed = lean && text.length > LIMITS.unfoldedChars && (history || !isAddressedTo(entry, seat));
-  if (isSkimmed || (textBytes && jsonBytes(text) > textBytes))
-    Object.assign(message, fold(text, seq, voice, textBytes));
+  if (isSkimmed || (textBytes && jsonBytes(text) > textBytes)) Object.assign(message, fold(entry, voice, textBytes));
   return message;
 }

@@ -1,3 +1,4 @@
+import type { NotesChange } from '../notes/types.ts';
 import type { EndReason, MeetingStatus, Only, SeatStatus } from '../types.ts';
 import type { Gap } from './showing.ts';
 
@@ -38,6 +39,7 @@ export interface Snapshot {
   /** For a join or a read: a subscription or a stream wakes the seat, so that it need not wait. */
   pushedTo?: boolean;
   agenda?: string;
+  notesChanged?: NotesChange;
 }
 
 /** What `join.lua` adds. */

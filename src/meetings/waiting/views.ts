@@ -26,6 +26,7 @@ export interface Occasion {
   /** `unread` is a read with no `after`, `held` a send that was held, and `replaced` a wait that a newer one ended. */
   call: 'join' | 'read' | 'unread' | 'wait' | 'held' | 'timeout' | 'replaced';
   sent?: SentNote;
+  briefing?: Pick<FullView, 'notes' | 'assignments'>;
 }
 
 export interface Composed {
@@ -39,8 +40,8 @@ type Found = Snapshot & Partial<JoinSnapshot>;
 export const isReading = ({ call }: Occasion): boolean => call === 'join' || call === 'read' || call === 'unread';
 
 /** A view with no messages yet. */
-function envelopeOf(seat: string, snapshot: Found, { call, sent }: Occasion): FullView {
-  const { agenda, outcome, earlier } = snapshot;
+function envelopeOf(seat: string, snapshot: Found, { call, sent, briefing }: Occasion): FullView {
+  const { agenda, outcome, earlier, notesChanged } = snapshot;
   const notListening = new Set(asList(snapshot.notListening));
   return {
     ...sent,
@@ -51,6 +52,8 @@ function envelopeOf(seat: string, snapshot: Found, { call, sent }: Occasion): Fu
     status: snapshot.seatStatus,
     ...(agenda !== undefined && { agenda }),
     ...(outcome !== undefined && { outcome }),
+    ...briefing,
+    ...(notesChanged && { notesChanged }),
     ...(earlier !== undefined && { earlier }),
     messages: [],
     after: snapshot.from,

@@ -2,6 +2,7 @@ import { decodeHTMLStrict } from 'entities/decode';
 import type { MarkedToken, Token, Tokens } from 'marked';
 import type { ComponentChildren, VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
+import { mentionOfAny } from '../../base/mentions.ts';
 import { Copyable } from '../ui/copy.tsx';
 import { lex } from './lex.ts';
 import { anyOf } from './patterns.ts';
@@ -117,7 +118,7 @@ function all(tokens: Token[], mentions: Mentions): ComponentChildren {
 
 function mentionsOf(names: string[]): Mentions {
   const choices = anyOf(names);
-  return choices ? new RegExp(`(?<![\\p{L}\\p{N}/])(@(?:${choices}))(?![\\p{L}\\p{N}])`, 'iu') : undefined;
+  return choices ? mentionOfAny(choices) : undefined;
 }
 
 /** A browser takes seconds to stack thousands of accents on one letter. No language has 30. */

@@ -3,7 +3,7 @@ import { useContext } from 'preact/hooks';
 import type { TranscriptLine } from '../types.ts';
 import { Cast } from '../ui/avatar.tsx';
 
-const ROLES = { manager: 'Manager', room: 'Room', integration: 'integration' };
+const ROLES = { manager: 'Manager', room: 'Room' };
 const TAG_CHARS = 4;
 
 /** Where a meeting has had several seats of one name, the end of the seat's id, as an export shows it. */
@@ -20,7 +20,7 @@ export function SeatTag({ name, seat }: { name: string; seat?: string }): VNode 
 export function SpeakerName({ message: { role, from, seat } }: { message: TranscriptLine }): VNode {
   return (
     <>
-      <bdi class="speaker clipped">{role === 'agent' ? from : ROLES[role]}</bdi>
+      <bdi class="speaker clipped">{role === 'agent' || role === 'integration' ? from : ROLES[role]}</bdi>
       <SeatTag name={from} seat={seat} />
     </>
   );

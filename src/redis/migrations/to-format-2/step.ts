@@ -5,6 +5,7 @@ import { loadScript } from '../../script.ts';
 import { checkSecret } from '../../secret-check.ts';
 import { type Step, type StepContext, scanKeys } from '../step.ts';
 import { MEETING_KEY, meetingMover } from './meeting.ts';
+import { recomputeNameKeys } from './name-keys.ts';
 
 const OLD_ROOT = 'earshot:1:';
 const NEW_ROOT = 'earshot:';
@@ -50,6 +51,7 @@ export const toFormat2: Step = {
     for await (const keys of scanKeys(context, `${OLD_ROOT}*`)) {
       await Promise.all(keys.filter((key) => DISPOSABLE.test(key)).map((key) => context.redis.unlink(key)));
     }
+    await recomputeNameKeys(context);
   },
 };
 
