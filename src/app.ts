@@ -22,6 +22,7 @@ import { addAccountRoutes } from './http/routes/account.ts';
 import { addGuestRoutes } from './http/routes/guest.ts';
 import { addHealthRoutes } from './http/routes/health.ts';
 import { addMeetingRoutes } from './http/routes/meeting.ts';
+import { addNeedsRoutes } from './http/routes/needs.ts';
 import { addOAuthRoutes } from './http/routes/oauth.ts';
 import { addPageRoutes } from './http/routes/page.ts';
 import { addSourceRoutes } from './http/routes/sources.ts';
@@ -43,6 +44,8 @@ import { MeetingLog } from './meetings/messages/log.ts';
 import { Speaking } from './meetings/messages/speaking.ts';
 import { Transcript } from './meetings/messages/transcript.ts';
 import { Notes } from './meetings/notes/notes.ts';
+import { Notifications } from './meetings/notify/notifications.ts';
+import { notifyStreamKinds } from './meetings/notify/stream-kinds.ts';
 import { Meetings } from './meetings/rooms/meetings.ts';
 import { Seats } from './meetings/seats/seats.ts';
 import { Sources } from './meetings/sources/sources.ts';
@@ -87,6 +90,8 @@ function buildParts(
   const inboxWaiting = new InboxWaiting(context, inboxes);
   const meetings = new Meetings(context, publicUrl);
   const seats = new Seats(context);
+  for (const kind of notifyStreamKinds(engine.logs, publicUrl)) engine.streamKinds.add(kind);
+  const notifications = new Notifications(context, inspection, vault, trustedOrigins);
   const waiting = new Waiting(context);
   const notes = new Notes(context);
   const assignments = new Assignments(context, engine.timers);
@@ -95,7 +100,7 @@ function buildParts(
   const users = new Users(redis, tokens);
   const sessions = new Sessions(redis, tokens, users, vault);
   const credentials = new Credentials(redis, tokens, seats);
-  const userRemoval = new UserRemoval(redis, users, credentials, meetings);
+  const userRemoval = new UserRemoval(redis, users, credentials, meetings, notifications);
   worker.withEachSweep(() => userRemoval.resume());
 
   const services: Services = {
@@ -122,6 +127,7 @@ function buildParts(
     transcript: new Transcript(context, notes, assignments),
     speaking: new Speaking(context),
     tasks: new Tasks(context, meetings, inboxWaiting),
+    notifications,
     sources: new Sources(context, vault, publicUrl),
     notes,
     assignments,
@@ -144,6 +150,7 @@ async function addApiRoutes(router: Router, services: Services, oauth: OAuthPart
   addGuestRoutes(router, services);
   addMeetingRoutes(router, services);
   addSubscriptionRoutes(router, services);
+  addNeedsRoutes(router, services);
   addSourceRoutes(router, services);
   addWorkRoutes(router, services);
   addAccountRoutes(router, services);

@@ -9,6 +9,7 @@ import { deliveries, latency } from './sections/deliveries.ts';
 import { inboxLatency, inboxSize, inboxSlowReceiver } from './sections/inbox.ts';
 import { isolation } from './sections/isolation.ts';
 import { longMeeting } from './sections/long-meeting.ts';
+import { meetingList } from './sections/meeting-list.ts';
 import { migration } from './sections/migration.ts';
 import { requests } from './sections/requests.ts';
 import { scale } from './sections/scale.ts';
@@ -24,6 +25,7 @@ const SECTIONS: Record<string, (bench: Bench) => Promise<void>> = {
   isolation,
   bystander,
   'long-meeting': longMeeting,
+  'meeting-list': meetingList,
   waiters,
   scale,
   'inbox-latency': inboxLatency,

@@ -1,4 +1,5 @@
 import { MINUTE_MS } from '../base/time.ts';
+import type { Notifications } from '../meetings/notify/notifications.ts';
 import { ignoring } from '../meetings/refusals.ts';
 import type { Meetings } from '../meetings/rooms/meetings.ts';
 import type { Connection } from '../redis/connection.ts';
@@ -18,6 +19,7 @@ export class UserRemoval {
     private readonly users: Users,
     private readonly credentials: Credentials,
     private readonly meetings: Meetings,
+    private readonly notifications: Notifications,
   ) {}
 
   async remove(user: string): Promise<void> {
@@ -38,6 +40,8 @@ export class UserRemoval {
 
   /** Returns whether there was anything to clear. */
   private async clearBatch(user: string): Promise<boolean> {
+    // First, so that the end of their seats is not news to them.
+    await this.notifications.clear(user);
     const credentials = (await this.redis.hrandfield(keys.credentialsOf(user), BATCH)) as string[];
     await Promise.all(credentials.map((id) => this.credentials.revokeIfPresent(user, id)));
     const { meetings, hasMore } = await this.meetings.list(user, { limit: BATCH });

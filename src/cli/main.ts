@@ -6,6 +6,7 @@ import { EXIT_CODES, exitCodeOf, UsageError } from './failure.ts';
 import { addListenCommand } from './listen/command.ts';
 import { addKeyCommands, addUserCommands } from './manage/accounts.ts';
 import { addMeetingCommands } from './manage/meetings.ts';
+import { addNotifyCommands } from './manage/notify.ts';
 import { addSourceCommands } from './manage/sources.ts';
 import { addAssignmentCommands, addNotesCommands } from './manage/work.ts';
 import { tell } from './terminal.ts';
@@ -38,6 +39,7 @@ addMeetingCommands(program);
 addNotesCommands(program);
 addAssignmentCommands(program);
 addSourceCommands(program);
+addNotifyCommands(program);
 addKeyCommands(program);
 addUserCommands(program);
 program

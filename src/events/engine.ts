@@ -7,6 +7,7 @@ import { CommandRunner } from '../redis/commands.ts';
 import type { Store } from '../redis/store.ts';
 import { Jobs } from './delivery/jobs.ts';
 import { RetrySchedule } from './delivery/outcome.ts';
+import { reportReachability } from './delivery/reachability.ts';
 import { Timers } from './delivery/timers.ts';
 import { DeliveryWorker } from './delivery/worker.ts';
 import { Logs } from './log/logs.ts';
@@ -43,6 +44,7 @@ export function createEngine(settings: Settings, store: Store, sender: Sender, m
   const wakeups = new Wakeups(store.channels);
   const jobs = new Jobs(store.address);
   const timers = new Timers(jobs);
+  reportReachability(timers, streamKinds, runner);
   const worker = new DeliveryWorker({
     redis,
     runner,

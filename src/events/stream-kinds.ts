@@ -52,6 +52,11 @@ export interface StreamKind {
   /** What names a subscription in a log line, and in its manager's list. */
   logFields(interest: Interest): object;
   listFields(interest: Interest & { followerName: string }): object;
+  /**
+   * A follower has got its first suspended subscription, or lost its last. This is called again and again until a
+   * command has run `takeReachability` of `includes/unreachable.lua`.
+   */
+  onReachabilityChanged?(stream: string): Promise<unknown>;
 }
 
 export class StreamKinds {

@@ -17,6 +17,7 @@ import type { Invitations } from '../meetings/invitations/invitations.ts';
 import type { Speaking } from '../meetings/messages/speaking.ts';
 import type { Transcript } from '../meetings/messages/transcript.ts';
 import type { Notes } from '../meetings/notes/notes.ts';
+import type { Notifications } from '../meetings/notify/notifications.ts';
 import type { Meetings } from '../meetings/rooms/meetings.ts';
 import type { Seats } from '../meetings/seats/seats.ts';
 import type { Sources } from '../meetings/sources/sources.ts';
@@ -47,6 +48,7 @@ export interface Services {
   seats: Seats;
   speaking: Speaking;
   sources: Sources;
+  notifications: Notifications;
   waiting: Waiting;
   tasks: Tasks;
   invitations: Invitations;

@@ -2,6 +2,7 @@ import { MEETING_ID, meetingOf, SEAT_ID, seatOf, TASK_ID } from '../base/ids.ts'
 import { type Command, defineCommand } from '../redis/commands.ts';
 import { KEY_PARTS, keys } from '../redis/keys.ts';
 import { ANNOUNCED_CHANGES, AUDIENCES, TAGS, WAKE_RULES } from './messages/wake-rules.ts';
+import { NEEDS, NEEDS_FIRST } from './needs/types.ts';
 import { Refused } from './refusals.ts';
 import { nameKeys, RESERVED_NAMES } from './seats/names.ts';
 import type { Agent } from './types.ts';
@@ -14,6 +15,8 @@ export const MEETINGS = {
     reservedNameKeys: Object.fromEntries(RESERVED_NAMES.map((name) => [nameKeys(name)[0], true])),
     wakeRules: WAKE_RULES,
     announcedChanges: ANNOUNCED_CHANGES,
+    needs: NEEDS,
+    needsFirst: NEEDS_FIRST,
     meetingParts: Object.values(KEY_PARTS.MEETING),
   },
 };

@@ -11,6 +11,7 @@ const REFUSALS = {
   no_assignment: ['not_found', 'This meeting has no assignment with this number. Joining lists the unfinished ones.'],
   no_notes_version: ['not_found', 'The notes have no such version. Leave version out for the latest.'],
   no_credential: ['not_found', 'No such credential of yours. It may have been revoked.'],
+  no_notify_address: ['not_found', 'You have no notification address. PUT /api/notify sets one.'],
   revoked: ['unauthorized', 'This credential has been revoked. Ask its user for a new one.'],
   seat_knocking: ['not_seated', 'This seat is still knocking. Wait with meeting_wait until the manager lets it in.'],
   seat_left: ['not_seated', 'This seat has left. Call meeting_join with the link and this seat to come back.'],
@@ -74,6 +75,7 @@ const REFUSALS = {
     LIMITS.sourcesPerMeeting,
     `A meeting has a limit of ${LIMITS.sourcesPerMeeting} sources. Delete one first.`,
   ),
+  too_many_notifications: ['conflict', 'Too many notifications are undelivered. Mend the address, or delete it.'],
   source_too_fast: [
     'rate_limited',
     `A source has a limit of ${LIMITS.sourceMessagesPerMinute} messages a minute. Try again in a minute.`,

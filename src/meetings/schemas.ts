@@ -155,7 +155,13 @@ export const transcriptSchema = z.object({
   seats: optional(z.boolean()),
 });
 
-export const listSchema = z.object({ offset: optional(position), limit: optional(position) });
+export const listSchema = z.object({
+  offset: optional(position),
+  limit: optional(position),
+  order: optional(z.preprocess(lowerCased, z.enum(['newest', 'needs']))),
+  needsYou: optional(z.boolean()),
+  title: optional(line(LIMITS.titleChars)),
+});
 
 export type Speech = z.output<typeof speechSchema>;
 export type SeatSpeech = Omit<z.output<typeof sendSchema>, 'seat'>;

@@ -1,5 +1,6 @@
 import type { SubscriptionHealth } from '../events/subscriptions/types.ts';
 import type { AssignmentSummary } from './assignments/types.ts';
+import type { Attention } from './needs/types.ts';
 import type { NotesChange, NotesPage } from './notes/types.ts';
 
 export type MeetingStatus = 'open' | 'paused' | 'closed';
@@ -98,7 +99,7 @@ export interface FullView extends MessagePage<ShownMessage>, Partial<SentNote> {
 /** A lean seat gets the other fields only when they say something. */
 export type View = Partial<FullView> & Pick<FullView, 'messages' | 'after' | 'next'>;
 
-interface MeetingFacts extends MeetingLabel {
+interface MeetingFacts extends MeetingLabel, Attention {
   link: string;
   private: boolean;
   askMyAgents: boolean;
@@ -119,6 +120,8 @@ export interface MeetingSummary extends MeetingFacts {
 }
 
 export interface MeetingDetail extends MeetingFacts {
+  /** The `seq` of the first message that the manager has not read. */
+  firstUnread: number | null;
   agenda: string;
   /** What it was closed with. */
   outcome: string | null;

@@ -88,6 +88,10 @@ const SHARD_PARTS = {
   startedWith: ':started-with:',
   guestJoins: ':guest-joins:',
   seatsOf: ':seats-of:',
+  /** Sorted set: a user's meetings, those that need the user above the rest, and each by its latest activity. */
+  activityOf: ':activity-of:',
+  /** The id of the stream that collects a user's needs in this shard. */
+  needsStreamOf: ':needs-stream-of:',
   revoked: ':revoked:',
   /** Hash: a credential's inbox, and how that is being listened to. Every shard has a copy. */
   inboxOf: ':inbox-of:',

@@ -4,7 +4,7 @@ import type { Earshot } from './earshot.ts';
 import { cursorsSaved } from './fleet.ts';
 import { OAuthApp, Visitor } from './oauth.ts';
 import type { Receiver } from './receiver.ts';
-import { until } from './until.ts';
+import { inParallel, until } from './until.ts';
 
 /**
  * Has the released Earshot store one kind of thing, and returns the check that the migrated one must pass. Both use
@@ -219,7 +219,36 @@ const cursors: Stored = async (earshot, receiver) => {
   };
 };
 
+const needs: Stored = async (earshot, receiver) => {
+  const [read, knocked, paused, unreachable] = await inParallel(4, 1, (index) =>
+    earshot.newMeeting([{}, { private: true }, { budget: 1 }, {}][index]),
+  );
+  const ann = await read!.seat('Ann');
+  await ann.send('@manager before');
+  await knocked!.seat('Visitor');
+  await (await paused!.seat('Ann')).send('the last');
+  await (await unreachable!.seat('Listener')).subscribe(receiver.hook(() => 503).url);
+  await unreachable!.say('owed');
+  await until(async () => (await unreachable!.api('GET')).seats[0].listening === false);
+  return async () => {
+    const { meetings } = await earshot.api('GET', '/api/meetings?order=needs');
+    const ours = meetings.filter(({ id }) => [read, knocked, paused, unreachable].some((one) => one!.id === id));
+    expect(ours.map(({ needsYou, unread }) => `${needsYou} ${unread}`)).toEqual([
+      'delivery 0',
+      'paused 0',
+      'knock 0',
+      ' 0',
+    ]);
+    await ann.send('@manager after');
+    expect(await read!.api('GET')).toMatchObject({ unread: 1, firstUnread: 3, needsYou: ['mention'] });
+    const { seats } = await unreachable!.api('GET');
+    await unreachable!.api('POST', `/seats/${seats[0].id}/remove`);
+    await until(async () => (await unreachable!.api('GET')).needsYou.length === 0);
+  };
+};
+
 const KINDS = [
+  needs,
   transcripts,
   owedDeliveries,
   owedArrivals,

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import type { Attention } from '../../meetings/needs/types.ts';
 import type { MeetingDetail, MeetingSummary } from '../../meetings/types.ts';
 import { confirm } from '../confirm.ts';
 import { UsageError } from '../failure.ts';
@@ -72,11 +73,14 @@ function addLifeCommands(group: Command): void {
     .command('list')
     .description('list your meetings, newest first')
     .option('--limit <count>', 'list at most so many', wholeNumber)
-    .option('--offset <count>', 'leave out the newest so many', wholeNumber)
+    .option('--offset <count>', 'leave out the first so many', wholeNumber)
+    .option('--order <order>', '"newest", or "needs": those that need you, and then by latest activity')
+    .option('--needs-you', 'list only those that need you')
+    .option('--title <words>', 'list only those whose title has all of these words')
     .action(
-      asManager(async ({ api, show }, page: { limit?: number; offset?: number }) =>
+      asManager(async ({ api, show }, query: Record<string, string | number | boolean>) =>
         show(
-          await api.call<{ meetings: MeetingSummary[] }>('GET', `/api/meetings${queryString(page)}`),
+          await api.call<{ meetings: MeetingSummary[] }>('GET', `/api/meetings${queryString(query)}`),
           describeMeetings,
         ),
       ),
@@ -84,6 +88,14 @@ function addLifeCommands(group: Command): void {
   meetingCommand(group, 'show', "show a meeting's link, agenda and seats").action(
     onMeeting(async ({ api, show }, path) => show(await api.call<MeetingDetail>('GET', path), describeMeeting)),
   );
+  meetingCommand(group, 'read', 'mark its messages as read, which clears mentions')
+    .option('--after <seq>', 'only those up to this one', wholeNumber)
+    .action(
+      onMeeting(async ({ api, show }, path, options: { after?: number }) => {
+        const after = options.after ?? (await api.call<MeetingDetail>('GET', path)).head;
+        await show(await api.call<Attention>('POST', `${path}/read`, { after }), ({ unread }) => `Unread: ${unread}.`);
+      }),
+    );
   withFields(
     meetingCommand(group, 'update', "change a meeting's title, agenda or rules").option(
       '--title <title>',
@@ -152,6 +164,8 @@ const describeMeetings = ({ meetings }: { meetings: MeetingSummary[] }): string 
     seated: ({ seated }) => seated,
     knocking: ({ knocking }) => knocking,
     messages: ({ messageCount }) => messageCount,
+    unread: ({ unread }) => unread,
+    needs: ({ needsYou }) => needsYou.join(','),
     title: ({ title }) => title,
   });
 
@@ -170,6 +184,8 @@ function describeMeeting(meeting: MeetingDetail): string {
     `Link      ${meeting.link}`,
     `Status    ${status}${pausedBy ? ` by the ${pausedBy}` : ''}${meeting.private ? ', private' : ''}`,
     `Messages  ${meeting.messageCount}`,
+    `Unread    ${meeting.unread}`,
+    ...(meeting.needsYou.length > 0 ? [`Needs you ${meeting.needsYou.join(', ')}`] : []),
     `Budget    ${budget === null ? 'none' : `${meeting.budgetUsed} of ${budget} used`}`,
     ...(agenda ? ['Agenda', indented(agenda)] : []),
     ...(outcome ? ['Outcome', indented(outcome)] : []),

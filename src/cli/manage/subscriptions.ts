@@ -17,12 +17,12 @@ interface Holder {
 /** An inbox's subscription has no seat, and so no name. */
 type Row = Omit<SeatSubscription, 'name'> & { name?: string };
 
-interface Attempts {
+export interface Attempts {
   attempts: Attempt[];
   deadLetters: number[];
 }
 
-const ORDERS = {
+export const ORDERS = {
   replay: { description: "send a webhook's dead letters again, and retry what is failing", done: 'replayed' },
   skip: { description: "give up on a webhook's dead letters, or on its oldest failing event", done: 'skipped' },
 } as const;
@@ -73,7 +73,7 @@ const describeSubscriptions = ({ subscriptions }: { subscriptions: Row[] }): str
     seat: ({ name }) => name ?? 'all',
   });
 
-function describeAttempts({ attempts, deadLetters }: Attempts): string {
+export function describeAttempts({ attempts, deadLetters }: Attempts): string {
   const recent = table(attempts, 'No attempts yet.', {
     at: ({ at }) => at,
     seq: ({ seq }) => seq,

@@ -1,3 +1,4 @@
+--#include events/includes/reachability.lua
 --#include events/includes/stream.lua
 
 -- A follower is someone who may read a stream, with every way in which they listen to it:
@@ -40,6 +41,9 @@ local function saveFollower(streamId, follower)
   end
   local listeningUntil = 0
   for _, endsAt in pairs(listeningKinds(follower)) do listeningUntil = math.max(listeningUntil, endsAt) end
+  local suspended = false
+  for _, lane in pairs(follower.lanes) do suspended = suspended or lane.suspended end
+  setUnreachable(streamId, follower, suspended)
   if follower.changes then
     follower.changes = follower.changes + 1
     redis.call('SADD', SHARD_KEY.changedFollowers(), streamId)

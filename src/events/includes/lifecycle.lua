@@ -26,6 +26,7 @@ local function removeFollower(streamId, followerId, reason)
   local follower = loadFollower(streamId, followerId)
   for laneId in pairs(follower.lanes) do endLane(loadStream(streamId), follower, laneId, reason) end
   stopForwarding(streamId, followerId)
+  setUnreachable(streamId, follower, false)
   redis.call('HDEL', STREAM_KEY.followers(streamId), followerId)
   redis.call('ZREM', STREAM_KEY.listening(streamId), followerId)
   publishHint(streamId, { type = 'access', follower = followerId })

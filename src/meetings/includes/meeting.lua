@@ -1,4 +1,4 @@
---#include redis/includes/prelude.lua
+--#include meetings/includes/activity.lua
 
 -- A meeting's stream has the meeting's id. `meeting.seq` is the seq of its latest entry.
 local function loadMeeting(meetingId)
@@ -6,6 +6,7 @@ local function loadMeeting(meetingId)
 end
 
 local function saveMeeting(meeting)
+  recordActivity(meeting)
   saveRecord(MEETING_KEY.record(meeting.id), 'state', meeting)
 end
 

@@ -45,7 +45,11 @@ local function postMessage(meeting, message)
   local tagging = TABLE.audiences[audienceOf(message, toAll, toManager or #others > 0)]
   local tags = tagging.plain
   for _, tag in ipairs(message.tags or {}) do tags[#tags + 1] = tag end
-  if toManager and not message.quiet then tags[#tags + 1] = TAG.toManager end
+  if toManager and not message.quiet then
+    tags[#tags + 1] = TAG.toManager
+    raiseNeed(meeting, 'mention')
+  end
+  if message.role == 'manager' or (message.role == 'room' and not toManager) then tags[#tags + 1] = TAG.notForManager end
   for _, tag in ipairs(senderId and tagging.ofSender or {}) do tags[#tags + 1] = seatTag(tag, senderId) end
   for _, other in ipairs(others) do
     for _, tag in ipairs(tagging.ofAddressee) do tags[#tags + 1] = seatTag(tag, other) end
@@ -63,12 +67,14 @@ end
 
 local function pause(meeting, by, text)
   meeting.status, meeting.pausedBy = 'paused', by
+  if by == 'budget' then raiseNeed(meeting, 'paused') else clearNeed(meeting, 'paused') end
   announce(meeting, 'paused', text)
   meeting.pausedAt = meeting.seq
 end
 
 local function resume(meeting)
   meeting.status, meeting.pausedBy, meeting.pausedAt, meeting.streak = 'open', nil, nil, 0
+  clearNeed(meeting, 'paused')
   announce(meeting, 'resumed', 'The meeting has resumed.')
   meeting.labelSeq = meeting.seq
 end

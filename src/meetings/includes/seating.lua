@@ -8,6 +8,7 @@
 
 local function setSeatStatus(meeting, seat, status, change)
   local changesRoster = status == 'seated' or seat.status == 'seated'
+  if seat.status == 'knocking' then settleNeed(meeting, 'knock') end
   seat.status = status
   local tags = { TAG.notMessage }
   if TABLE.announcedChanges[change] then tags[2], tags[3] = TAG.change, seatTag(TAG.ownChange, seat.id) end
@@ -15,11 +16,13 @@ local function setSeatStatus(meeting, seat, status, change)
   if changesRoster then meeting.rosterSeq, meeting.alone = meeting.seq, nil end
   if status == 'knocking' then
     redis.call('ZADD', MEETING_KEY.door(meeting.id), meeting.seq, seat.id)
+    raiseNeed(meeting, 'knock')
   else
     redis.call('ZREM', MEETING_KEY.door(meeting.id), seat.id)
   end
   if status == 'seated' then
     redis.call('HSET', MEETING_KEY.roster(meeting.id), seat.id, seat.name)
+    clearNeed(meeting, 'empty')
   else
     redis.call('HDEL', MEETING_KEY.roster(meeting.id), seat.id)
   end
@@ -67,6 +70,8 @@ local function unseat(meeting, seat, status, reason)
   redis.call('HDEL', MEETING_KEY.names(meeting.id), unpack(seat.nameKeys))
   setSeatStatus(meeting, seat, status, change)
   redis.call('ZADD', MEETING_KEY.departed(meeting.id), meeting.seq, seat.id)
+  -- A manager who removes the last seat needs no telling.
+  if change == 'left' and redis.call('HLEN', MEETING_KEY.roster(meeting.id)) == 0 then raiseNeed(meeting, 'empty') end
   leaveAssignments(meeting, seat)
   if wasSeated then noteIfAlone(meeting) end
 end

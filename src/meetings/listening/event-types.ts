@@ -3,6 +3,7 @@ import type { MeetingContext } from '../context.ts';
 import { toInbox } from '../inbox/event-types.ts';
 import type { MeetingEntry } from '../messages/entries.ts';
 import { ringRuleOf, type WakeRule, wakes } from '../messages/wake-rules.ts';
+import { updateDeliveryNeed } from '../needs/commands.ts';
 import { Refused } from '../refusals.ts';
 import { countEvents, explainAccess } from './commands.ts';
 import { doorbellType } from './doorbell.ts';
@@ -43,5 +44,6 @@ export function meetingStreamKind(context: MeetingContext): StreamKind {
     },
     logFields: ({ stream, follower }) => ({ meeting: stream, seat: follower }),
     listFields: (interest) => ({ seat: interest.follower, name: interest.followerName, only: onlyOf(interest) }),
+    onReachabilityChanged: (meeting) => updateDeliveryNeed(runner, { meeting }),
   };
 }

@@ -14,6 +14,8 @@ export const TAGS = {
   to: 't',
   /** Someone else addressed the manager by name. */
   toManager: 'm',
+  /** The manager's own message, or one of the room's that does not address them. */
+  notForManager: 'x',
   /** A message that counts as a mention of every seat. */
   forAll: 'a',
   /** Of a seat: `forAll` does not count for it, because it sent the message or has `to` already. */
@@ -87,6 +89,8 @@ export const WAKE_RULES = {
     { sign: 1, tag: TAGS.forAll },
     { sign: -1, tag: TAGS.exceptFor, ofSeat: true },
   ],
+  /** What the manager has to read. */
+  manager: [{ sign: 1 }, { sign: -1, tag: TAGS.notMessage }, { sign: -1, tag: TAGS.notForManager }],
   participants: [
     { sign: 1, tag: TAGS.change },
     { sign: -1, tag: TAGS.ownChange, ofSeat: true },
@@ -115,6 +119,7 @@ function tagsOfMessage(entry: MessageEntry): string[] {
   const { plain, ofSender, ofAddressee }: Tagging = AUDIENCES[audienceOf(entry, toManager || others.length > 0)];
   const tags = [...plain];
   if (toManager && !quiet) tags.push(TAGS.toManager);
+  if (role === 'manager' || (role === 'room' && !toManager)) tags.push(TAGS.notForManager);
   if (seat) for (const tag of ofSender) tags.push(seatTag(tag, seat));
   for (const other of others) for (const tag of ofAddressee) tags.push(seatTag(tag, other));
   return tags;

@@ -1,6 +1,7 @@
 import { defineCommand } from '../../redis/commands.ts';
 import { keys } from '../../redis/keys.ts';
 import { type AsManager, MEETINGS, meetingCommand, shardCommand } from '../command.ts';
+import type { StoredAttention } from '../needs/types.ts';
 import type { MeetingStatus, SeatStatus } from '../types.ts';
 
 export type DoorAction = 'admit' | 'deny' | 'remove';
@@ -15,7 +16,7 @@ interface Settings {
   creator?: string;
 }
 
-export interface StoredMeeting extends Settings {
+export interface StoredMeeting extends Settings, StoredAttention {
   id: string;
   status: MeetingStatus;
   /** Agents' messages since the manager last spoke or resumed. */
@@ -34,10 +35,10 @@ export const create = meetingCommand<
   AsManager & { settings: Settings; agenda: string; receipt?: { key: string; fingerprint: string } },
   { id: string; code: string }
 >(here, 'create');
-export const describe = meetingCommand<AsManager, StoredMeeting & { agenda: string; outcome?: string }>(
-  here,
-  'describe',
-);
+export const describe = meetingCommand<
+  AsManager,
+  StoredMeeting & { firstUnread?: number; agenda: string; outcome?: string }
+>(here, 'describe');
 export const summarize = shardCommand<{ shard: number; manager: string; meetings: string[] }>(here, 'summarize');
 export const update = meetingCommand<
   AsManager & { agenda?: string; changes: { [Name in keyof Settings]?: Settings[Name] | null } }

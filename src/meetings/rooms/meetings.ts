@@ -1,12 +1,13 @@
 import type { z } from 'zod';
-import { now } from '../../base/clock.ts';
 import { sha256 } from '../../base/crypto.ts';
 import { newLinkCode, newMeetingId } from '../../base/ids.ts';
-import { iso, MINUTE_MS } from '../../base/time.ts';
-import { keys, SHARDS, shardOf } from '../../redis/keys.ts';
+import { iso } from '../../base/time.ts';
+import { keys } from '../../redis/keys.ts';
 import type { MeetingContext } from '../context.ts';
+import { markRead } from '../needs/commands.ts';
+import { type Attention, attentionOf } from '../needs/types.ts';
 import { Refused } from '../refusals.ts';
-import { DEFAULT_BUDGET, type listSchema, type meetingChangesSchema, type newMeetingSchema } from '../schemas.ts';
+import { DEFAULT_BUDGET, type meetingChangesSchema, type newMeetingSchema } from '../schemas.ts';
 import type { MeetingDetail, MeetingStatus, MeetingSummary, SeatDetail, SeatStatus } from '../types.ts';
 import {
   answerDoor,
@@ -17,9 +18,9 @@ import {
   reserve,
   type StoredMeeting,
   setStatus,
-  summarize,
   update,
 } from './commands.ts';
+import { type ListRequest, listMeetings, type MeetingList } from './meeting-list.ts';
 
 interface SeatRow extends Pick<SeatDetail, 'id' | 'name' | 'status' | 'read' | 'unread' | 'earlier' | 'endedBy'> {
   lean?: boolean;
@@ -71,33 +72,14 @@ export class Meetings {
     return { id: result.id, link: this.linkOf(result.code) };
   }
 
-  /** Newest first. */
-  async list(
-    manager: string,
-    { offset = 0, limit }: z.output<typeof listSchema>,
-  ): Promise<{ meetings: MeetingSummary[]; hasMore: boolean }> {
-    const { redis, runner } = this.context;
-    const index = keys.meetingsOf(manager);
-    const ids = await redis.zrevrange(index, offset, limit === undefined ? -1 : offset + limit);
-    const hasMore = ids.splice(limit ?? ids.length).length > 0;
+  async list(manager: string, request: ListRequest): Promise<MeetingList<MeetingSummary>> {
+    const list = await listMeetings(this.context, manager, request);
+    const meetings = list.meetings.map((row) => ({ ...this.facts(row), seated: row.seated, knocking: row.knocking }));
+    return { ...list, meetings };
+  }
 
-    const found = new Map<string, MeetingSummary>();
-    const summarizeShard = async (shard: number): Promise<void> => {
-      const meetings = ids.filter((id) => shardOf(id) === shard);
-      if (meetings.length === 0) return;
-      for (const row of (await summarize(runner, { shard, manager, meetings })).rows) {
-        const stored = JSON.parse(row);
-        found.set(stored.id, { ...this.facts(stored), seated: stored.seated, knocking: stored.knocking });
-      }
-    };
-    await Promise.all(SHARDS.map(summarizeShard));
-
-    for (const id of ids) {
-      // Left by a crash between the two steps of creating or deleting.
-      const dangling = !found.has(id) && Number(await redis.zscore(index, id)) < now() - MINUTE_MS;
-      if (dangling) await redis.zrem(index, id);
-    }
-    return { meetings: ids.flatMap((id) => found.get(id) ?? []), hasMore };
+  async markRead(manager: string, meeting: string, after: number): Promise<Attention> {
+    return attentionOf((await markRead(this.context.runner, { meeting, manager, after })).result);
   }
 
   async describe(manager: string, meeting: string): Promise<MeetingDetail> {
@@ -105,6 +87,7 @@ export class Meetings {
     const seats = rows.map((row): SeatRow => JSON.parse(row)).sort((a, b) => a.joinedAt - b.joinedAt);
     return {
       ...this.facts(result),
+      firstUnread: result.firstUnread ?? null,
       agenda: result.agenda,
       outcome: result.outcome ?? null,
       seats: seats.map(toSeatDetail),
@@ -145,7 +128,7 @@ export class Meetings {
     await this.context.redis.zrem(keys.meetingsOf(manager), meeting);
   }
 
-  private facts(stored: StoredMeeting): Omit<MeetingDetail, 'agenda' | 'outcome' | 'seats'> {
+  private facts(stored: StoredMeeting): Omit<MeetingDetail, 'firstUnread' | 'agenda' | 'outcome' | 'seats'> {
     return {
       id: stored.id,
       title: stored.title,
@@ -160,6 +143,7 @@ export class Meetings {
       head: stored.seq,
       createdAt: iso(stored.createdAt),
       lastMessageAt: iso(stored.lastMessageAt),
+      ...attentionOf(stored),
     };
   }
 }

@@ -17,7 +17,8 @@ local meeting = input.settings
 meeting.receipt = receipt
 meeting.id, meeting.manager, meeting.status, meeting.createdAt, meeting.lastMessageAt = input.meeting, input.manager, 'open', now, now
 for _, counter in ipairs({ 'seq', 'lastMessageSeq', 'messages', 'bytes', 'streak' }) do meeting[counter] = 0 end
-redis.call('HSET', MEETING_KEY.record(meeting.id), 'state', cjson.encode(meeting), 'agenda', input.agenda)
+redis.call('HSET', MEETING_KEY.record(meeting.id), 'agenda', input.agenda)
+saveMeeting(meeting)
 redis.call('SET', SHARD_KEY.link(meeting.code), meeting.id)
 if receipt then redis.call('SET', SHARD_KEY.startedWith(receipt.key), meeting.id) end
 createStream(meeting.id, meeting.manager)

@@ -16,5 +16,6 @@ for _, seatId in ipairs(presentSeatIds(meeting)) do
 end
 for _, assignment in ipairs(unfinishedAssignments(meeting)) do setAssignmentTimer(meeting, assignment, nil) end
 for _, part in ipairs(TABLE.meetingParts) do redis.call('UNLINK', MEETING_KEY.record(meeting.id) .. part) end
+redis.call('ZREM', SHARD_KEY.activityOf(meeting.manager), meeting.id)
 deleteStream(meeting.id)
 return reply({})

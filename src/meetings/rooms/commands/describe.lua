@@ -1,9 +1,9 @@
 -- Reads a meeting for its manager, with its present seats and the latest that have gone.
 -- Input:  meeting, manager
--- Output: the meeting, with its agenda and outcome; rows: its seats
+-- Output: the meeting, with its agenda, outcome, unread and firstUnread; rows: its seats
 --#include meetings/includes/listening.lua
---#include meetings/includes/marks.lua
 --#include meetings/includes/seat.lua
+--#include meetings/includes/unread.lua
 
 local LATEST_DEPARTED = 100
 
@@ -23,4 +23,6 @@ for index, id in ipairs(ids) do
   seats[index] = cjson.encode(seat)
 end
 meeting.agenda, meeting.outcome = agendaOf(meeting), outcomeOf(meeting)
+meeting.unread = countUnreadByManager(meeting)
+if meeting.unread > 0 then meeting.firstUnread = positionBeforeNews(meeting, nil, managerRead(meeting), 'manager') + 1 end
 return reply(meeting, seats)

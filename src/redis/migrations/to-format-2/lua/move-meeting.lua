@@ -31,6 +31,7 @@ end
 --#include redis/migrations/to-format-2/lua/convert-lanes.lua
 --#include redis/migrations/to-format-2/lua/convert-marks.lua
 --#include redis/migrations/to-format-2/lua/convert-receipts.lua
+--#include redis/migrations/to-format-2/lua/convert-needs.lua
 
 renameParts(newMeeting, { 'marks', 'seats', 'names', 'door', 'departed', 'receipts', 'tasks' })
 renameParts(newStream, { 'log', 'subscriptions', 'progress', 'lanes', 'changes' })
@@ -47,6 +48,7 @@ if meeting.status == 'deleted' then
   redis.call('DEL', oldMeeting)
 else
   meeting.lanes, meeting.revision, meeting.revisionRead, meeting.epoch, meeting.holder = nil, nil, nil, nil, nil
+  convertNeeds()
   redis.call('RENAME', oldMeeting, newMeeting)
   redis.call('HSET', newMeeting, 'state', cjson.encode(meeting))
 end
