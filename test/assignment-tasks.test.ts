@@ -98,7 +98,7 @@ test('tasks/cancel cancels the work and tells its owner', async () => {
   expect((await failure(work(bob, 1, 'complete', 'Late.'))).message).toContain('ended as cancelled');
 });
 
-test.each(['relevant'])('a result wakes its asker once, also beside a wait for %s', async (only) => {
+test.each(['relevant', 'all'])('a result wakes its asker once, also beside a wait for %s', async (only) => {
   const { meeting, ann, bob, handle, rpc, head } = await claimed({ ...WITH_TASKS, name: 'claude-code' });
   const wait = await ann.wait(await head(), { only });
   const held = rpc('tasks/get');

@@ -13,7 +13,7 @@ async function team(fields = {}) {
   const detail = (number = 1) => meeting.api('GET', `/assignments/${number}`);
   /** Whether anything after a position wakes a seat that listens for what is relevant. */
   const wakes = async (seat, after) =>
-    (await seat.wait(after, { only: 'relevant', timeoutSeconds: 0 })).messages.length > 0;
+    (await seat.wait(after, { only: 'relevant', background: true })).taskId === undefined;
   return { meeting, ann, bob, cy, head, detail, wakes };
 }
 

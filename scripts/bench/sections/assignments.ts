@@ -63,7 +63,7 @@ async function wakeMs(pair: Pair, setup: Setup): Promise<number> {
     return heard;
   });
   await woke;
-  assert(JSON.stringify(await heard).includes(TEXT));
+  assert(JSON.stringify(await heard).includes(JSON.stringify(TEXT).slice(1, -1)));
   return ms;
 }
 

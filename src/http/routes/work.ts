@@ -12,12 +12,14 @@ import {
 import { toReport } from '../../meetings/assignments/tasks.ts';
 import { agentNotesSchema, notesChangeSchema, notesVersionSchema } from '../../meetings/notes/schemas.ts';
 import { taskSchema } from '../../meetings/schemas.ts';
+import type { Reader } from '../../meetings/waiting/views.ts';
 import { readJson, readJsonOrText } from '../body.ts';
 import { guestRoute } from '../guest-route.ts';
 import { managerRoute } from '../manager-route.ts';
 import { queryOf, type Router } from '../router.ts';
 import type { Services } from '../services.ts';
 
+const READER: Reader = { voice: 'http' };
 const numberSchema = z.object({ assignment: assignmentNumber });
 const numberIn = (part: string): number => validate(numberSchema, { assignment: part }).assignment;
 
@@ -33,7 +35,7 @@ function addSeatRoutes(router: Router, services: Services): void {
 
   router.get(
     '/seat/notes',
-    route((guest) => notes.asAgent(guest, guest.seat, {})),
+    route((guest) => notes.asAgent(guest, guest.seat, {}, READER)),
   );
   router.post(
     '/seat/notes',
@@ -43,7 +45,7 @@ function addSeatRoutes(router: Router, services: Services): void {
         'text',
         'append',
       ]);
-      return notes.asAgent(guest, guest.seat, validate(agentNotesSchema, body));
+      return notes.asAgent(guest, guest.seat, validate(agentNotesSchema, body), READER);
     }),
   );
   router.post(
@@ -62,7 +64,7 @@ function addSeatRoutes(router: Router, services: Services): void {
     '/seat/work',
     route(async (guest, request) => {
       const body = await readJsonOrText(request, 'text', undefined, ['action']);
-      return assignments.work(guest, guest.seat, validate(workSchema, { ...queryOf(request), ...body }), 'http');
+      return assignments.work(guest, guest.seat, validate(workSchema, { ...queryOf(request), ...body }), READER);
     }),
   );
   router.get(

@@ -2,6 +2,7 @@ import { isAssignmentTask, toReport } from '../../meetings/assignments/tasks.ts'
 import { taskSchema } from '../../meetings/schemas.ts';
 import { REPLACED } from '../../meetings/waiting/advice.ts';
 import type { TaskState } from '../../meetings/waiting/tasks.ts';
+import { readerOf } from '../call.ts';
 import { type Topic, tool } from './definition.ts';
 
 export function backgroundResult(task: Pick<TaskState, 'id' | 'status'> | TaskState): object {
@@ -20,18 +21,18 @@ export const backgroundTools: Topic = ({ tasks, assignmentTasks }) => ({
       'Check work that you assigned, or a background wait. Once it is over, "result" holds the result or the messages.',
     schema: taskSchema,
     readOnly: true,
-    run: async ({ taskId }, { agent }) =>
+    run: async ({ taskId }, call) =>
       isAssignmentTask(taskId)
-        ? toReport(await assignmentTasks.check(agent, taskId))
-        : backgroundResult(await tasks.check(agent, taskId)),
+        ? toReport(await assignmentTasks.check(call.agent, taskId, undefined, readerOf(call)))
+        : backgroundResult(await tasks.check(call.agent, taskId)),
   }),
   task_cancel: tool({
     title: 'Cancel a task',
     description: 'Cancel work that you assigned, or stop a background wait. No message is lost.',
     schema: taskSchema,
-    run: async ({ taskId }, { agent }) =>
+    run: async ({ taskId }, call) =>
       isAssignmentTask(taskId)
-        ? toReport(await assignmentTasks.cancel(agent, taskId))
-        : backgroundResult(await tasks.cancel(agent, taskId)),
+        ? toReport(await assignmentTasks.cancel(call.agent, taskId, readerOf(call)))
+        : backgroundResult(await tasks.cancel(call.agent, taskId)),
   }),
 });

@@ -3,7 +3,6 @@ import { assignSchema, checkWork, workFields } from '../../meetings/assignments/
 import { watchingNow } from '../../meetings/assignments/tasks.ts';
 import { agentNotesSchema } from '../../meetings/notes/schemas.ts';
 import { optional } from '../../meetings/schemas.ts';
-import { fitNotes } from '../../meetings/waiting/fitting.ts';
 import { readerOf, voiceOf } from '../call.ts';
 import { type Topic, tool } from './definition.ts';
 
@@ -16,10 +15,7 @@ export const workTools: Topic = ({ notes, assignments }, tasksExtension) => ({
     description:
       "Read the meeting's shared page of decisions. append adds to it; text replaces it, given the current version. Wakes nobody.",
     schema: z.object({ seat, ...agentNotesSchema.shape }),
-    run: async ({ seat, ...request }, call) => {
-      const { voice, resultBytes = Infinity } = readerOf(call);
-      return fitNotes(await notes.asAgent(call.agent, seat, request), voice, resultBytes);
-    },
+    run: ({ seat, ...request }, call) => notes.asAgent(call.agent, seat, request, readerOf(call)),
   }),
   meeting_assign: tool({
     title: 'Assign work',
@@ -38,6 +34,6 @@ export const workTools: Topic = ({ notes, assignments }, tasksExtension) => ({
     description:
       'Claim an assignment before you start, checkpoint what a successor needs, and complete it with the result as text. ask pauses it until its asker answers.',
     schema: z.object({ seat, ...workFields }).superRefine(checkWork),
-    run: ({ seat, ...request }, call) => assignments.work(call.agent, seat, request, voiceOf(call)),
+    run: ({ seat, ...request }, call) => assignments.work(call.agent, seat, request, readerOf(call)),
   }),
 });

@@ -12,6 +12,7 @@ import { Refused } from '../refusals.ts';
 import { nameKeys } from '../seats/names.ts';
 import type { Agent } from '../types.ts';
 import type { Voice } from '../waiting/advice.ts';
+import type { Reader } from '../waiting/views.ts';
 import { adviceAfterAssigning, adviceAfterStep, explainObstacle } from './advice.ts';
 import {
   type AsAsker,
@@ -97,25 +98,29 @@ export class Assignments {
   }
 
   /** A claim returns all that a successor needs to carry on. */
-  async work(agent: Agent, seat: string, request: WorkRequest, voice: Voice): Promise<WorkResult> {
+  async work(agent: Agent, seat: string, request: WorkRequest, reader: Reader): Promise<WorkResult> {
     const { assignment, action, text, idempotencyKey } = request;
     const speaker = asSeat(agent, seat);
     const isClaim = action === 'claim';
-    const { stored, texts, lean } = await this.stepOrExplain(speaker, {
-      assignment,
-      action,
-      text,
-      texts: isClaim ? TEXT_NAMES : ['checkpoint'],
-      ...receiptOf(speaker, 'step', idempotencyKey, [assignment, action, text]),
-    });
+    const { stored, texts, lean } = await this.stepOrExplain(
+      speaker,
+      {
+        assignment,
+        action,
+        text,
+        texts: isClaim ? TEXT_NAMES : ['checkpoint'],
+        ...receiptOf(speaker, 'step', idempotencyKey, [assignment, action, text]),
+      },
+      reader,
+    );
     return {
       assignment,
       status: stored.status,
       owner: stored.owner?.name ?? null,
-      ...(isClaim && { title: stored.title, ...texts }),
+      ...(isClaim && { title: stored.title }),
       // A model has no need to read its own checkpoint back.
-      checkpoint: lean && !isClaim ? undefined : (texts.checkpoint ?? null),
-      next: adviceAfterStep(stored, seat, action, voice),
+      ...((isClaim || !lean) && { checkpoint: null, ...texts }),
+      next: adviceAfterStep(stored, seat, action, reader.voice),
     };
   }
 
@@ -163,17 +168,17 @@ export class Assignments {
   }
 
   /** Takes a step, or says what stood in its way. */
-  async step(actor: Speaker | AsAsker, step: Step): Promise<Stepped> {
+  async step(actor: Speaker | AsAsker, step: Step, reader?: Reader): Promise<Stepped> {
     const { runner, capacity } = this.context;
     if (step.text || step.action === 'claim') await capacity.admit(step.text);
     const { result, rows } = await takeStep(runner, { ...actor, ...step });
     const { assignment: stored, lean, obstacle } = result;
     if (stored.timerAt) this.timers.arm(`${TIMER_KIND}.${actor.meeting}.${stored.number}`, stored.timerAt);
-    return { stored, texts: textsIn(rows)(stored), lean, obstacle };
+    return { stored, texts: textsIn(rows, reader)(stored), lean, obstacle };
   }
 
-  private async stepOrExplain(actor: Speaker, step: Step): Promise<Stepped> {
-    const stepped = await this.step(actor, step);
+  private async stepOrExplain(actor: Speaker, step: Step, reader?: Reader): Promise<Stepped> {
+    const stepped = await this.step(actor, step, reader);
     if (stepped.obstacle) throw explainObstacle(stepped.obstacle, stepped.stored);
     return stepped;
   }

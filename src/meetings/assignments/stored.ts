@@ -1,6 +1,9 @@
 import { iso, isoOrNull } from '../../base/time.ts';
 import { parseEntries } from '../../events/log/entries.ts';
 import type { MessageEntry } from '../messages/entries.ts';
+import { callTo } from '../waiting/advice.ts';
+import { endOfPiece } from '../waiting/showing.ts';
+import type { Reader } from '../waiting/views.ts';
 import {
   type AssignmentDetail,
   type AssignmentStatus,
@@ -45,14 +48,28 @@ export interface StoredAssignment {
   updatedAt: number;
 }
 
-/** Finds an assignment's texts among the messages that a command returned. Each follows a first line and an empty one. */
-export function textsIn(rows: string[]): (assignment: StoredAssignment) => Texts {
+/** What a result takes besides an assignment's texts. */
+const ENVELOPE_BYTES = 2500;
+
+/**
+ * Finds an assignment's texts among the messages that a command returned. Each follows a first line and an empty one.
+ * For a reader that would cut a large result, the texts share what fits.
+ */
+export function textsIn(rows: string[], reader?: Reader): (assignment: StoredAssignment) => Texts {
   const bySeq = new Map(parseEntries<MessageEntry>(rows).map(({ seq, text }) => [seq, text]));
   return (assignment) => {
     const texts: Texts = {};
     for (const name of TEXT_NAMES) {
-      const message = bySeq.get(assignment.texts[name] ?? 0);
-      if (message) texts[name] = message.slice(message.indexOf('\n\n') + 2);
+      const seq = assignment.texts[name] ?? 0;
+      const message = bySeq.get(seq);
+      if (!message) continue;
+      const start = message.indexOf('\n\n') + 2;
+      const end = reader?.resultBytes
+        ? endOfPiece(message, start, Math.floor((reader.resultBytes - ENVELOPE_BYTES) / rows.length))
+        : message.length;
+      texts[name] = message.slice(start, end);
+      if (reader && end < message.length)
+        texts.rest = { ...texts.rest, [name]: callTo(reader.voice, 'read', { message: seq, offset: end }) };
     }
     return texts;
   };

@@ -6,6 +6,7 @@ import type { MeetingContext } from '../context.ts';
 import type { MeetingHint } from '../messages/entries.ts';
 import { Refused } from '../refusals.ts';
 import type { Agent } from '../types.ts';
+import type { Reader } from '../waiting/views.ts';
 import type { Assignments } from './assignments.ts';
 import { type AsAsker, checkTask, type Watching } from './commands.ts';
 import { type StoredAssignment, textsIn } from './stored.ts';
@@ -64,6 +65,7 @@ export function toReport({ stored, texts }: AssignmentTask): TaskReport {
     checkpoint: status === 'completed' ? undefined : texts.checkpoint,
     question: status === 'input_required' ? texts.question : undefined,
     result: texts.result,
+    rest: texts.rest,
     next: NEXT[status],
   };
 }
@@ -75,15 +77,15 @@ export class AssignmentTasks {
     private readonly assignments: Assignments,
   ) {}
 
-  async check(owner: Owner, taskId: string, watching?: Watching): Promise<AssignmentTask> {
+  async check(owner: Owner, taskId: string, watching?: Watching, reader?: Reader): Promise<AssignmentTask> {
     const { result, rows } = await checkTask(this.context.runner, { ...asAsker(owner, taskId), ...watching });
-    return { stored: result.assignment, texts: textsIn(rows)(result.assignment) };
+    return { stored: result.assignment, texts: textsIn(rows, reader)(result.assignment) };
   }
 
   /** One that has ended stays as it is. */
-  cancel(owner: Owner, taskId: string): Promise<AssignmentTask> {
+  cancel(owner: Owner, taskId: string, reader?: Reader): Promise<AssignmentTask> {
     const asker = asAsker(owner, taskId);
-    return this.assignments.step(asker, { ...asker, action: 'cancel', texts: TASK_TEXTS });
+    return this.assignments.step(asker, { ...asker, action: 'cancel', texts: TASK_TEXTS }, reader);
   }
 
   /** Gives the person's answer to a question, or with none leaves it to the manager. A closed question ignores both. */

@@ -8,7 +8,10 @@ export type ManagerAction = 'answer' | 'release' | 'cancel';
 /** The brief, the latest checkpoint, the latest question and its answer, and the result or the reason for failing. */
 export const TEXT_NAMES = ['text', 'checkpoint', 'question', 'answer', 'result'] as const;
 export type TextName = (typeof TEXT_NAMES)[number];
-export type Texts = Partial<Record<TextName, string>>;
+export interface Texts extends Partial<Record<TextName, string>> {
+  /** How to read on, for each text that is only the head of it. */
+  rest?: Partial<Record<TextName, string>>;
+}
 
 /** An assignment as the manager sees it. People are given by name. */
 export interface AssignmentDetail extends Record<TextName, string | null> {

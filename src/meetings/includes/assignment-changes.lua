@@ -41,15 +41,13 @@ local function recordChange(meeting, assignment, actor, change)
   end
   local quiet = change.wakes and #to == 0
   local firstLine = 'Assignment ' .. assignment.number .. ' ' .. change.news .. ': ' .. assignment.title
+  local inTask = change.informed and change.informed.id ~= (sender and sender.id) and change.informed.id
   postMessage(meeting, {
     role = sender and 'agent' or actor and 'manager' or 'room', sender = sender, quiet = quiet,
     to = quiet and { change.informed } or to, extra = { assignment = assignment.number },
+    tags = inTask and { seatTag(TAG.inTask, inTask) },
     text = change.text and firstLine .. '\n\n' .. change.text or firstLine,
   })
-  if change.informed and change.informed.id and change.informed.id ~= (sender and sender.id) then
-    redis.call('ZADD', MEETING_KEY.marks(meeting.id), 0, markOf(seatTag(TAG.inTask, change.informed.id), meeting.seq))
-    meeting.bytes = meeting.bytes + MARK_BYTES
-  end
   if change.keptAs then assignment.texts[change.keptAs] = change.text and meeting.seq end
   assignment.updatedAt = now
   saveAssignment(meeting, assignment)

@@ -1,4 +1,5 @@
 --#include meetings/includes/assignment-changes.lua
+--#include meetings/includes/listening.lua
 
 -- Parks an assignment until it gets an answer. The manager can always give one, and is asked to unless the question
 -- has reached another agent that is listening. Without an actor, it is the ceiling's question.
@@ -16,7 +17,7 @@ local function parkAssignment(meeting, assignment, actor, question)
   else
     change.informed = THE_MANAGER
   end
-  if change.informed or assignment.atCeiling or not next(listeningKinds(loadFollower(meeting.id, asker.id))) then
+  if change.informed or assignment.atCeiling or not next(seatListeningKinds(meeting, loadFollower(meeting.id, asker.id))) then
     putQuestionToManager(meeting, assignment)
   end
   recordChange(meeting, assignment, actor, change)

@@ -24,7 +24,7 @@ function assignmentAsMarkdown(detail: AssignmentDetail): string {
 
 /** A part that the meeting does not have gets no heading. */
 export async function* overviewAsMarkdown(
-  { title, agenda, outcome }: MeetingDetail & { outcome?: string | null },
+  { title, agenda, outcome }: MeetingDetail,
   { notes, assignments }: Overview,
 ): AsyncGenerator<string> {
   yield `# ${literal(title)}\n\n${agenda && `${fenced(agenda)}\n\n`}`;
@@ -41,7 +41,7 @@ export async function* overviewAsMarkdown(
 
 /** Each line has a `type`, which no message has. */
 export async function* overviewAsJsonLines(
-  { id, title, agenda, outcome }: MeetingDetail & { outcome?: string | null },
+  { id, title, agenda, outcome }: MeetingDetail,
   { notes, assignments }: Overview,
 ): AsyncGenerator<string> {
   yield `${JSON.stringify({ type: 'meeting', id, title, agenda, outcome, notes })}\n`;

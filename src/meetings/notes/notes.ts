@@ -5,6 +5,8 @@ import { asSeat } from '../command.ts';
 import type { MeetingContext } from '../context.ts';
 import type { Speaker } from '../messages/commands.ts';
 import type { Agent } from '../types.ts';
+import { fitNotes } from '../waiting/fitting.ts';
+import type { Reader } from '../waiting/views.ts';
 import { readNotes, type StoredNotes, writeNotes } from './commands.ts';
 import type { NotesRequest } from './schemas.ts';
 import type { NotesPage, NotesVersion } from './types.ts';
@@ -23,6 +25,9 @@ class StaleNotes extends EarshotError {
   }
 }
 
+const toPage = ({ text, version }: StoredNotes, { voice, resultBytes = Infinity }: Reader): NotesPage =>
+  fitNotes({ text, version }, voice, resultBytes);
+
 const toVersion = ({ text, version, by, at }: StoredNotes): NotesVersion => ({
   text,
   version,
@@ -34,13 +39,13 @@ export class Notes {
   constructor(private readonly context: MeetingContext) {}
 
   /** Reads the page, or changes it if the request has a change. */
-  async asAgent(agent: Agent, seat: string, request: NotesRequest): Promise<NotesPage> {
+  async asAgent(agent: Agent, seat: string, request: NotesRequest, reader: Reader): Promise<NotesPage> {
     const caller = asSeat(agent, seat);
-    const { text, version } =
-      (request.text ?? request.append) === undefined
-        ? (await readNotes(this.context.runner, caller)).result
-        : await this.write(caller, request);
-    return { text, version };
+    const isRead = (request.text ?? request.append) === undefined;
+    return toPage(
+      isRead ? (await readNotes(this.context.runner, caller)).result : await this.write(caller, request, reader),
+      reader,
+    );
   }
 
   /** The latest version, unless one is named. */
@@ -49,15 +54,15 @@ export class Notes {
   }
 
   async change(manager: string, meeting: string, request: NotesRequest): Promise<NotesVersion> {
-    return toVersion(await this.write({ meeting, manager }, request));
+    return toVersion(await this.write({ meeting, manager }, request, { voice: 'http' }));
   }
 
-  private async write(author: Speaker, { text, append, version }: NotesRequest): Promise<StoredNotes> {
+  private async write(author: Speaker, { text, append, version }: NotesRequest, reader: Reader): Promise<StoredNotes> {
     if ((text === undefined) === (append === undefined))
       throw new EarshotError('invalid_argument', 'Pass either append, to add to the notes, or text, to replace them.');
     await this.context.capacity.admit(text ?? append ?? '');
     const { result } = await writeNotes(this.context.runner, { ...author, text, append, version });
-    if (result.obstacle === 'stale') throw new StaleNotes({ text: result.text, version: result.version });
+    if (result.obstacle === 'stale') throw new StaleNotes(toPage(result, reader));
     if (result.obstacle === 'too_large') {
       throw new EarshotError(
         'too_large',
