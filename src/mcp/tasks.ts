@@ -184,14 +184,14 @@ export function undeclaredListenError(body: unknown, { modern, declaresTasks }: 
 }
 
 /** In middleware, because a `TaskStore` sees neither the client nor its hanging up. */
-export function holdTaskPolls({ server }: McpServer, { tasks, assignmentTasks, held, openRequests }: Services): void {
+export function holdTaskPolls({ server }: McpServer, { tasks, held, openRequests }: Services): void {
   server.use('tasks/get', async (request, context, next) => {
     const { agent, client, response } = callOf(context);
     if (!acceptsHolding(client)) return next(request, context);
     const check = (): Promise<Record<string, unknown>> => Promise.resolve(next(request, context));
     const taskId = String(member(request.params, 'taskId'));
     const holding = openRequests.holdingTask(agent, taskId, () =>
-      (isAssignmentTask(taskId) ? assignmentTasks : tasks).hold(taskId, now() + HOLD_MS, held.hold(response), check),
+      tasks.hold(taskId, now() + HOLD_MS, held.hold(response), check),
     );
     const task = await (holding ?? check());
     return task.status === 'working' ? { ...task, pollIntervalMs: HELD_POLL_INTERVAL_MS } : task;

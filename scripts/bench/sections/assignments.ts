@@ -76,7 +76,9 @@ async function pairWithFinished(earshot: OurContender, count: number): Promise<P
 }
 
 const CALLS: Record<string, (pair: Pair, head: number) => Promise<unknown>> = {
-  join: ({ asker, link }) => asker.agent.join(link, 'Again', { seat: asker.id }),
+  "the owner's join": ({ owner, link }) => owner.agent.join(link, 'Again', { seat: owner.id }),
+  "the asker's, which repeats its last 5 results": ({ asker, link }) =>
+    asker.agent.join(link, 'Again', { seat: asker.id }),
   'view of 20 messages': ({ asker }, head) => asker.wait(head - 20),
 };
 
@@ -102,7 +104,7 @@ export async function assignments(bench: Bench): Promise<void> {
   const sides = await Promise.all(pairs.map(async (each) => [each, await each.head()] as const));
   const calls = [];
   for (const [name, call] of Object.entries(CALLS)) {
-    for (const [each, head] of sides) await each.asker.read(head);
+    for (const [each, head] of sides) await Promise.all([each.asker.read(head), each.owner.read(head)]);
     calls.push(await compare(name, sides, (side) => timeMs(() => call(...side))));
   }
   printTable('Finished assignments (goal: within 1.5x)', ['Call', 'None, ms', '1,000, ms', 'Ratio'], calls);

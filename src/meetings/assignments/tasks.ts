@@ -1,7 +1,6 @@
 import { now } from '../../base/clock.ts';
 import { ASSIGNMENT_TASK_ID, assignmentOfTask, meetingOf } from '../../base/ids.ts';
 import { MINUTE_MS } from '../../base/time.ts';
-import type { Release, Watch } from '../../events/log/wakeups.ts';
 import type { MeetingContext } from '../context.ts';
 import type { MeetingHint } from '../messages/entries.ts';
 import { Refused } from '../refusals.ts';
@@ -39,6 +38,10 @@ export const watchingNow = (showsForms: boolean): Watching => ({
   watchedUntil: now() + POLL_COUNTS_FOR_MS,
   showsForms,
 });
+
+/** Whether a hint may have changed the assignment behind a task. */
+export const changesAssignment = (hint: MeetingHint, taskId: string): boolean =>
+  hint.type === 'message' ? hint.assignment === assignmentOfTask(taskId) : hint.type === 'ended';
 
 function asAsker({ credential }: Owner, task: string): AsAsker {
   if (!isAssignmentTask(task)) throw new Refused('no_task');
@@ -92,25 +95,5 @@ export class AssignmentTasks {
   async answer(owner: Owner, taskId: string, question: number, text: string | undefined): Promise<void> {
     const asker = asAsker(owner, taskId);
     await this.assignments.step(asker, { ...asker, action: text ? 'answer' : 'dismiss', text, question, texts: [] });
-  }
-
-  /** Calls `check` again at each change of the assignment, until it is no longer working or the deadline has passed. */
-  hold<State extends { status?: unknown }>(
-    taskId: string,
-    deadline: number,
-    release: Release,
-    check: () => Promise<State>,
-  ): Promise<State> {
-    const assignment = assignmentOfTask(taskId);
-    const matters = (hint: MeetingHint): boolean =>
-      hint.type === 'message' ? hint.assignment === assignment : hint.type === 'ended';
-    const hold = async (watch: Watch): Promise<State> => {
-      let state = await check();
-      while (state.status === 'working' && (await watch.next(deadline)))
-        state = await watch.outlastingOutage(deadline, check);
-      return state;
-    };
-    const { metrics, wakeups } = this.context;
-    return metrics.whileListening('task', wakeups.watching(meetingOf(taskId), matters, release, hold));
   }
 }

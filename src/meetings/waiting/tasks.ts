@@ -1,5 +1,6 @@
 import { INBOX_TASK_ID, meetingOf, newTaskId, seatOf, TASK_ID } from '../../base/ids.ts';
 import type { Release, Watch } from '../../events/log/wakeups.ts';
+import { changesAssignment, isAssignmentTask } from '../assignments/tasks.ts';
 import { asSeat, asTask } from '../command.ts';
 import type { MeetingContext } from '../context.ts';
 import type { InboxView, InboxWaiting } from '../inbox/waiting.ts';
@@ -98,15 +99,16 @@ export class Tasks {
         state = await watch.outlastingOutage(deadline, check);
       return state;
     };
+    const { metrics, wakeups } = this.context;
     if (INBOX_TASK_ID.test(taskId))
-      return this.context.metrics.whileListening('task', this.inbox.watchingTask(taskId, release, hold));
+      return metrics.whileListening('task', this.inbox.watchingTask(taskId, release, hold));
+    const holdInMeeting = (matters: (hint: MeetingHint) => boolean): Promise<State> =>
+      metrics.whileListening('task', wakeups.watching(meetingOf(taskId), matters, release, hold));
+    if (isAssignmentTask(taskId)) return holdInMeeting((hint) => changesAssignment(hint, taskId));
     if (!TASK_ID.test(taskId)) return check();
     const seat = seatOf(taskId);
-    const matters = (hint: MeetingHint): boolean =>
-      endsWait(hint, seat, 'all', taskId) || (hint.type === 'participant' && hint.change === 'knocked');
-    return this.context.metrics.whileListening(
-      'task',
-      this.context.wakeups.watching(meetingOf(taskId), matters, release, hold),
+    return holdInMeeting(
+      (hint) => endsWait(hint, seat, 'all', taskId) || (hint.type === 'participant' && hint.change === 'knocked'),
     );
   }
 
