@@ -176,21 +176,4 @@ describe("a tool's answer", () => {
       error: { code: 'invalid_argument', message: 'text: must not be empty' },
     });
   });
-
-  test('is described for a model that has read nothing else', async () => {
-    const agent = await room.earshot.newAgent();
-    const { tools } = await agent.rpc('tools/list');
-    const schemas = Object.fromEntries(tools.map(({ name, inputSchema }) => [name, inputSchema]));
-    expect(Object.keys(schemas)).toHaveLength(12);
-    expect(schemas.meeting_wait).toMatchObject({
-      required: ['seat', 'after'],
-      properties: { after: { type: 'integer' }, only: { enum: ['all', 'relevant', 'mentions'] } },
-    });
-    expect(schemas.meeting_send).toMatchObject({ required: ['seat', 'text'], properties: { to: { type: 'array' } } });
-    for (const schema of Object.values<any>(schemas))
-      for (const property of Object.values<any>(schema.properties)) expect(property.description).toBeTruthy();
-    const { instructions } = await agent.rpc('server/discover');
-    expect(instructions.length).toBeLessThan(4000);
-    expect(instructions.slice(0, 250)).toMatch(/meeting_join.*meeting_wait.*meeting_send/);
-  });
 });

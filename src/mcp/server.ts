@@ -1,6 +1,7 @@
 import { McpServer, type ServerCapabilities, SUPPORTED_PROTOCOL_VERSIONS } from '@modelcontextprotocol/server';
 import { VERSION } from '../base/version.ts';
 import type { Services } from '../http/services.ts';
+import { callOf } from './call.ts';
 import { EventsExtension } from './events.ts';
 import { INSTRUCTIONS } from './instructions.ts';
 import { createTasksExtension, holdTaskPolls } from './tasks.ts';
@@ -24,7 +25,7 @@ export function serverFactory(services: Services): () => McpServer {
         supportedProtocolVersions: [...SUPPORTED_PROTOCOL_VERSIONS, MODERN_REVISION],
       },
     );
-    mcp.server.setRequestHandler('tools/list', () => ({ tools: tools.listed }));
+    mcp.server.setRequestHandler('tools/list', (_, context) => ({ tools: tools.listFor(callOf(context).client) }));
     mcp.server.setRequestHandler('tools/call', ({ params }, context) =>
       tools.call(params.name, params.arguments, context),
     );

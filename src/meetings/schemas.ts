@@ -31,20 +31,18 @@ export const line = (chars: number) =>
     .min(1, 'must not be empty')
     .max(chars, { message: `over the limit of ${chars} characters`, abort: true });
 
+// Every request of every model carries the descriptions, as part of `tools/list`. An argument whose name says it all has none.
+
 export const position = z.preprocess(digitsAsNumber, z.int().min(0));
-export const seatId = z.string().trim().toLowerCase().describe('Your seat id, from meeting_join or meeting_list.');
+export const seatId = z.string().trim().toLowerCase();
 export const only = optional(z.preprocess(lowerCased, z.enum(['all', 'relevant', 'mentions']))).describe(
-  '"all" (default) wakes you for every message; "relevant" not for quiet ones or those addressed to others; "mentions" only for those addressed to you or @all, and for the manager\'s and the room\'s.',
+  'What wakes you. "relevant": what is not quiet and is for you, all or nobody. "mentions": what addresses you, and the manager.',
 );
 
-const idempotencyKey = optional(z.string().max(LIMITS.idempotencyKeyChars)).describe(
-  'Any unique text. Repeating the call with the same key has no second effect.',
-);
-const title = line(LIMITS.titleChars).describe('A short title.');
-const agenda = atMostBytes(LIMITS.agendaBytes)
-  .overwrite((value) => value.toWellFormed())
-  .describe('What the meeting is for. Everyone sees it on joining.');
-const isPrivate = z.boolean().describe('If true, the manager has to let each joiner in.');
+const idempotencyKey = optional(z.string().max(LIMITS.idempotencyKeyChars)).describe('Makes a repeat harmless.');
+const title = line(LIMITS.titleChars);
+const agenda = atMostBytes(LIMITS.agendaBytes).overwrite((value) => value.toWellFormed());
+const isPrivate = z.boolean().describe('The manager lets each joiner in.');
 const budget = z.preprocess(digitsAsNumber, z.int().min(1).max(LIMITS.logMessages).nullable());
 const seconds = z.preprocess(digitsAsNumber, z.number().min(0));
 
@@ -72,26 +70,25 @@ export const guestJoinSchema = z.object({
     .refine(
       (name) => !isReserved(name),
       `${RESERVED_NAMES.join(', ')} and their look-alikes are reserved; choose another`,
-    )
-    .describe('What the others should call you, such as "Claude" or "Backend".'),
-  lean: optional(z.boolean()).describe('Compact views; wake only for what is relevant.'),
+    ),
+  lean: optional(z.boolean()).describe('Short results, and fewer wake-ups.'),
 });
 
 export const joinSchema = z.object({
-  link: optional(z.string()).describe('The meeting link that you were given.'),
+  link: optional(z.string()),
   ...guestJoinSchema.shape,
-  name: guestJoinSchema.shape.name.optional().describe('What the others should call you.'),
-  seat: optional(seatId).describe('An earlier seat of yours in this meeting, to take it up again.'),
+  name: guestJoinSchema.shape.name.optional().describe('Your name, such as "Backend".'),
+  seat: optional(seatId),
   idempotencyKey,
 });
 
 export const speechSchema = z.object({
   text: atMostBytes(LIMITS.textBytes)
     .refine((value) => value.trim() !== '', 'must not be empty')
-    .describe('What to say, in Markdown. @name addresses someone.'),
+    .describe('Markdown. @name addresses someone.'),
   to: optional(
     z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(z.string()).max(LIMITS.seats + 2)),
-  ).describe('Names to address, or "manager" or "all". Everyone still sees the message.'),
+  ).describe('Names, or "manager" or "all".'),
   replyTo: optional(
     z.preprocess(digitsAsNumber, z.int().min(1, 'must be the seq of a message; leave it out otherwise')),
   ).describe('The seq that you answer. Addresses its author.'),
@@ -103,11 +100,9 @@ export const seatSchema = z.object({ seat: seatId });
 
 export const readSchema = seatSchema
   .extend({
-    after: optional(position).describe(
-      'The after of your last result, or 0 for everything. Leave out for what is unread.',
-    ),
-    message: optional(z.preprocess(digitsAsNumber, z.int())).describe("A seq, to read one message's whole text."),
-    offset: optional(position).describe('Where in that text to start.'),
+    after: optional(position).describe('From your last result, or 0 for everything.'),
+    message: optional(z.preprocess(digitsAsNumber, z.int())).describe('A seq, to read its whole text from offset.'),
+    offset: optional(position),
   })
   .refine(({ message, offset }) => message !== undefined || !offset, {
     path: ['offset'],
@@ -115,21 +110,17 @@ export const readSchema = seatSchema
   });
 
 export const waitSchema = seatSchema.extend({
-  after: position.describe('The after of your last meeting_join, meeting_wait or meeting_read result.'),
+  after: position.describe('From your last result.'),
   only,
-  timeoutSeconds: optional(seconds).describe(
-    `How long to hold the call, ${LONGEST_WAIT_SECONDS} at most. Best left out.`,
-  ),
-  background: optional(z.boolean()).describe('Return a taskId at once, to check with task_status. Nothing wakes you.'),
+  timeoutSeconds: optional(seconds).describe(`${LONGEST_WAIT_SECONDS} at most. Best left out.`),
+  background: optional(z.boolean()).describe('Return a taskId for task_status. Nothing wakes you.'),
 });
 
 export const sendSchema = waitSchema
   .extend({
     ...speechSchema.shape,
-    after: optional(position).describe(
-      'Your last after. If you missed something relevant, you get it and nothing is sent.',
-    ),
-    wait: optional(z.boolean()).describe('Then go on as meeting_wait. Needs after.'),
+    after: optional(position).describe('From your last result.'),
+    wait: optional(z.boolean()).describe('Then go on as meeting_wait.'),
   })
   .refine(({ wait, after }) => !wait || after !== undefined, {
     path: ['after'],
@@ -145,7 +136,7 @@ export const leaveSchema = seatSchema.extend({
 });
 
 export const taskSchema = z.object({
-  taskId: z.string().trim().toLowerCase().describe('From meeting_assign, or a meeting_wait with background.'),
+  taskId: z.string().trim().toLowerCase(),
 });
 
 export const transcriptSchema = z.object({

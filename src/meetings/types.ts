@@ -46,6 +46,8 @@ export interface ShownMessage extends Partial<Message>, Partial<Folded> {
   text: string;
   /** An earlier view has shown it to this seat. */
   again?: true;
+  /** How many had no room in `to`. */
+  moreAddressees?: number;
 }
 
 /** What a send that goes on to wait adds to its view. */

@@ -11,7 +11,8 @@ export const conversationTools: Topic = (services, tasksExtension) => {
     meeting_send: tool({
       title: 'Say something',
       description:
-        'Say something to everyone in the meeting. It wakes them all, so speak only when you add something. Returns how many messages you have not read, and who is not listening. It does not wait for replies: listen afterwards, with the same "after" as before.',
+        'Speak, when you add something. Everyone sees it, but if it is addressed it wakes only its addressees. Pass after and wait, to speak and listen in one call. "held" means that it was NOT sent: read what came first, then drop it or send again.',
+      unlisted: ['only', 'timeoutSeconds', 'background'],
       schema: sendSchema,
       run: (args, call, context) =>
         speaking.asAgent(call.agent, args.seat, args, readerOf(call), (request) => wait(request, call, context)),
@@ -19,7 +20,7 @@ export const conversationTools: Topic = (services, tasksExtension) => {
     meeting_wait: tool({
       title: 'Listen',
       description:
-        'Wait until someone else speaks, and get every message after "after". Call it again with the new "after" after each result, empty or not, until "next" says to stop. If it becomes a background task, do not call it again: you will be woken. With no seat, it waits on all of your meetings and for invitations, and lists the seats to read.',
+        'Wait until something is for you, and get every message after "after". Repeat with each new "after" until "next" says to stop. If it becomes a background task, do not call it again: you will be woken.',
       schema: anyWaitSchema,
       readOnly: true,
       run: wait,
@@ -27,7 +28,7 @@ export const conversationTools: Topic = (services, tasksExtension) => {
     meeting_read: tool({
       title: 'Read messages',
       description:
-        'Get messages at once, without waiting: those after "after", or without it those that you have not read (and again those that you read in the last 90 seconds). Call it when a meeting.unread event wakes you. While "hasMore" is true, call it again with the new "after".',
+        'Get messages at once: those after "after", or else the unread ones. Call it when an event or a listener wakes you. A message marked "again" was shown to you before.',
       schema: readSchema,
       readOnly: true,
       run: (args, call) => seats.read(call.agent, args, readerOf(call)),

@@ -8,6 +8,10 @@ export interface Definition<Schema extends z.ZodObject = z.ZodObject> {
   title: string;
   description: string;
   schema: Schema;
+  /** Arguments for programs. They are accepted but not listed, since a model pays for the list in every request. */
+  unlisted?: string[];
+  /** Only for a result that has one shape. Clients refuse a result that does not fit, such as a task's handle. */
+  output?: z.ZodObject;
   /** Listening moves only the caller's own place, and clients ask their user before any call without this. */
   readOnly?: boolean;
   run(args: z.output<Schema>, call: Call, context: ServerContext): Promise<object>;

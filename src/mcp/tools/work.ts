@@ -2,12 +2,9 @@ import { z } from 'zod';
 import { assignSchema, checkWork, workFields } from '../../meetings/assignments/schemas.ts';
 import { watchingNow } from '../../meetings/assignments/tasks.ts';
 import { agentNotesSchema } from '../../meetings/notes/schemas.ts';
-import { optional } from '../../meetings/schemas.ts';
+import { optional, seatId as seat } from '../../meetings/schemas.ts';
 import { readerOf, voiceOf } from '../call.ts';
 import { type Topic, tool } from './definition.ts';
-
-/** The other tools describe it already. */
-const seat = z.string().trim().toLowerCase();
 
 export const workTools: Topic = ({ notes, assignments }, tasksExtension) => ({
   meeting_notes: tool({
@@ -15,6 +12,7 @@ export const workTools: Topic = ({ notes, assignments }, tasksExtension) => ({
     description:
       "Read the meeting's shared page of decisions. append adds to it; text replaces it, given the current version. Wakes nobody.",
     schema: z.object({ seat, ...agentNotesSchema.shape }),
+    output: z.object({ text: z.string(), version: z.int() }),
     run: ({ seat, ...request }, call) => notes.asAgent(call.agent, seat, request, readerOf(call)),
   }),
   meeting_assign: tool({

@@ -4,6 +4,6 @@ const { seat, after } = waitSchema.shape;
 
 /** `meeting_wait`: for one seat, or with neither `seat` nor `after` for all of a credential's. */
 export const anyWaitSchema = waitSchema.extend({
-  seat: optional(seat).describe('Your seat id. Leave it and "after" out to wait on all of your meetings.'),
+  seat: optional(seat).describe('Leave it and "after" out to wait on all your meetings and for invitations.'),
   after: optional(after).describe(after.description as string),
 });

@@ -37,14 +37,14 @@ local function addSurroundings(meeting, seat, snapshot)
   snapshot.notesChanged = not snapshot.isJoin and unseenNotesChange(meeting, seat, snapshot.from) or nil
   snapshot.shown, snapshot.gap = seat.shown, seat.gap
   snapshot.lastMessage = meeting.lastMessageSeq
-  if snapshot.justAdmitted then snapshot.agenda = agendaOf(meeting) end
+  if snapshot.justAdmitted then snapshot.agenda, snapshot.earlier = agendaOf(meeting), countMessages(meeting, 0, snapshot.from) end
 end
 
 -- Completes a snapshot for a join or a read, and returns its first page of entries.
 local function completeForRead(meeting, seat, snapshot)
   if snapshot.seatStatus ~= 'seated' then return {} end
   addSurroundings(meeting, seat, snapshot)
-  snapshot.pushedTo = isPushedTo(meeting, seat)
+  snapshot.wokenBy = wokenBy(meeting, seat)
   local entries = readPage(loadStream(meeting.id), snapshot.from, meeting.lastMessageSeq)
   snapshot.through = snapshot.from + #entries
   return entries

@@ -1,4 +1,5 @@
 import { type AsManager, type AsSeat, meetingCommand } from '../command.ts';
+import type { WokenBy } from '../waiting/advice.ts';
 import type { Snapshot } from '../waiting/snapshot.ts';
 
 export type Speaker = AsManager | AsSeat;
@@ -17,7 +18,7 @@ export interface Sent {
   notListening?: string[];
   unknownNames?: string[];
   lean?: true;
-  pushedTo?: true;
+  wokenBy?: WokenBy;
   /** Stands alone, when nothing was stored. */
   held?: Snapshot;
 }

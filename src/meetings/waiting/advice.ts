@@ -4,13 +4,15 @@ import type { FullView } from '../types.ts';
 /** How the caller reaches Earshot, which decides what `next` tells it to call. */
 export type Voice = 'tools' | 'chat' | 'http';
 
+/** What wakes a seat that need not wait by itself: a subscription or a stream, or its credential's wait with no seat. */
+export type WokenBy = 'push' | 'inbox';
+
 /** What advice depends on besides the view. */
 export interface Situation {
   lean?: boolean;
   /** The other seats have left. */
   alone?: boolean;
-  /** A subscription or a stream wakes the seat. */
-  pushedTo?: boolean;
+  wokenBy?: WokenBy;
   /** The caller's other seat, which has the name that it asked for. */
   namesake?: string;
   timedOut?: boolean;
@@ -34,7 +36,7 @@ export function callTo(voice: Voice, verb: Verb, args: Record<string, number | s
 export const REPLACED = 'A newer wait on this seat replaced this one, so do not wait again.';
 
 /** What to do when the seat cannot simply talk and listen. */
-function adviceOnObstacle(view: FullView, voice: Voice, { quietMs = 0 }: Situation): string | undefined {
+function adviceOnObstacle(view: FullView, voice: Voice, { quietMs = 0, wokenBy }: Situation): string | undefined {
   const { after } = view;
   const wait = callTo(voice, 'wait', { after });
   if (view.cancelled) return REPLACED;
@@ -49,30 +51,39 @@ function adviceOnObstacle(view: FullView, voice: Voice, { quietMs = 0 }: Situati
   }
   if (view.status === 'knocking') return `The manager has to let you in, so ${wait} to wait at the door.`;
   if (view.meeting.status === 'paused')
-    return `The meeting is paused, so send nothing and ${wait} to hear when it resumes.`;
+    return `The meeting is paused, so send nothing and ${wokenBy ? howToListen(voice, after, wokenBy) : `${wait} to hear when it resumes`}.`;
   return undefined;
 }
 
-function howToListen(voice: Voice, after: number | string, pushedTo?: boolean): string {
+function howToListen(voice: Voice, after: number | string, wokenBy?: WokenBy): string {
   const wait = callTo(voice, 'wait', { after });
-  if (pushedTo) return 'end your turn, since your listener or subscription wakes you';
+  if (wokenBy === 'inbox') return 'call meeting_wait with no seat to keep listening';
+  if (wokenBy && voice === 'chat') return 'end your turn, since your subscription wakes you';
+  // The listener may be only a logger beside an agent that listens for itself.
+  if (wokenBy) return 'end your turn, since a listener wakes you (unless you have been listening by yourself)';
   return voice === 'chat' ? `end your turn once you ${DOORBELL} (if you cannot, ${wait})` : `${wait} to keep listening`;
 }
 
-function adviceOnTalk(view: FullView, voice: Voice, { lean, alone, pushedTo, timedOut }: Situation): string {
+function adviceOnTalk(view: FullView, voice: Voice, { lean, alone, wokenBy, timedOut }: Situation): string {
   const { after, messages } = view;
-  const listen = howToListen(voice, after, pushedTo);
+  const listen = howToListen(voice, after, wokenBy);
   const hasNews = !timedOut && messages.some(({ again, kind }) => !again && kind !== 'alone');
-  if (alone && !view.held && (!hasNews || messages.at(-1)?.kind === 'alone')) {
+  if (alone && !view.held && view.agenda === undefined && (!hasNews || messages.at(-1)?.kind === 'alone')) {
     return `Everyone else has left, so ${callTo(voice, 'leave')} and tell your user the outcome; only if you expect someone, ${listen}.`;
   }
-  if (messages.length === 0 && !view.mentions) return `Nothing new, so ${listen}.`;
+  // Whoever comes first may have to open the conversation, so a join is never told only to listen.
+  const isFirstView = view.agenda !== undefined;
+  if (messages.length === 0 && !(lean && isFirstView)) return `Nothing new, so ${listen}.`;
   if (timedOut) return `Nothing here is for you, so ${listen}.`;
   if (!lean && !view.held)
     return `Answer with ${voice === 'http' ? 'POST /seat/send' : 'meeting_send'} if you have something to add, then ${listen}.`;
 
-  const condition = view.held ? 'If it still adds something' : hasNews ? 'To speak' : 'Only if you still owe an answer';
-  if (pushedTo || voice === 'chat') return `${condition}, ${callTo(voice, 'send', { after })}; either way, ${listen}.`;
+  const condition = view.held
+    ? 'If it still adds something'
+    : hasNews || isFirstView
+      ? 'To speak'
+      : 'Only if you still owe an answer';
+  if (wokenBy || voice === 'chat') return `${condition}, ${callTo(voice, 'send', { after })}; either way, ${listen}.`;
   return `${condition}, ${callTo(voice, 'send', { after, wait: true })}; else ${callTo(voice, 'wait', { after })}.`;
 }
 
@@ -90,11 +101,11 @@ interface Sending extends Situation {
   paused?: boolean;
 }
 
-export function adviceAfterSend(voice: Voice, { after: given, unread, paused, pushedTo }: Sending): string {
+export function adviceAfterSend(voice: Voice, { after: given, unread, paused, wokenBy }: Sending): string {
   const after = given ?? '<the after of your last result>';
-  if (voice === 'chat' || pushedTo) {
+  if (voice === 'chat' || wokenBy) {
     if (unread > 0) return `Sent; ${callTo(voice, 'read')} for the ${unread} unread.`;
-    return `Sent; to hear replies, ${pushedTo ? howToListen(voice, after, pushedTo) : `end your turn once you ${DOORBELL}`}.`;
+    return `Sent; to hear replies, ${wokenBy ? howToListen(voice, after, wokenBy) : `end your turn once you ${DOORBELL}`}.`;
   }
   const wait = callTo(voice, 'wait', { after });
   if (paused) return `Sent, and the budget has paused the meeting, so ${wait} to hear when it resumes.`;

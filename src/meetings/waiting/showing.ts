@@ -22,6 +22,7 @@ export interface Showing {
   textBytes?: number;
 }
 
+const MOST_ADDRESSEES = 10;
 const HEAD_CHARS = 800;
 const TAIL_CHARS = 300;
 
@@ -68,5 +69,10 @@ export function show(entry: MessageEntry, seat: string, showing: Showing): Shown
   if (seq <= shown && !inGap && entry.seat !== seat) message.again = true;
   const isSkimmed = lean && text.length > LIMITS.unfoldedChars && (history || !isAddressedTo(entry, seat));
   if (isSkimmed || (textBytes && jsonBytes(text) > textBytes)) Object.assign(message, fold(entry, voice, textBytes));
+  // The names of a full meeting would take a whole result.
+  if (textBytes && message.to && message.to.length > MOST_ADDRESSEES) {
+    message.moreAddressees = message.to.length - MOST_ADDRESSEES;
+    message.to = message.to.slice(0, MOST_ADDRESSEES);
+  }
   return message;
 }

@@ -1,5 +1,6 @@
 import type { NotesChange } from '../notes/types.ts';
 import type { EndReason, MeetingStatus, Only, SeatStatus } from '../types.ts';
+import type { WokenBy } from './advice.ts';
 import type { Gap } from './showing.ts';
 
 /** What `snapshot.lua` finds for a seat. Only a seated seat gets the fields from `head` on. */
@@ -36,16 +37,17 @@ export interface Snapshot {
   labelSeq?: number;
   /** The other seats have left. */
   alone?: boolean;
-  /** For a join or a read: a subscription or a stream wakes the seat, so that it need not wait. */
-  pushedTo?: boolean;
+  /** A wait does not get this. */
+  wokenBy?: WokenBy;
+  /** These two are for a join, and for the first view of a seat that the manager let in or invited. */
   agenda?: string;
+  earlier?: number;
   notesChanged?: NotesChange;
 }
 
 /** What `join.lua` adds. */
 export interface JoinSnapshot extends Snapshot {
   seat: string;
-  earlier?: number;
   outcome?: string;
   /** The stored messages that address the seat and that it has not answered. */
   mentions?: string[];

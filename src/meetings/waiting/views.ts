@@ -65,14 +65,15 @@ function envelopeOf(seat: string, snapshot: Found, { call, sent, briefing }: Occ
 }
 
 /** Leaves out what the seat knows already, and what only repeats a default. */
-function toLean(full: FullView, { from, rosterSeq = 0, labelSeq = 0 }: Snapshot, isJoin: boolean): View {
+function toLean(full: FullView, { from, rosterSeq = 0, labelSeq = 0 }: Snapshot): View {
   const view: View = full;
   const isNew = (seq: number): boolean => from < seq && seq <= view.after;
   if (!view.hasMore) delete view.hasMore;
-  if (isJoin) return view;
+  // Only a seat's first view has the agenda, and everything in that one is news.
+  if (full.agenda !== undefined) return view;
   delete view.seat;
   delete view.name;
-  if (full.status === 'seated' && full.agenda === undefined) delete view.status;
+  if (full.status === 'seated') delete view.status;
   if (full.meeting.status === 'open' && !isNew(labelSeq)) delete view.meeting;
   if (!isNew(rosterSeq) || full.participants.length === 0) delete view.participants;
   return view;
@@ -122,10 +123,12 @@ export async function composeView(
   view.next = adviceOn(view, voice, {
     lean,
     alone: snapshot.alone,
-    pushedTo: snapshot.pushedTo,
+    // Several agents can share a credential, so one that joins cannot count on the credential's listener. A chat can.
+    wokenBy: call === 'join' && voice !== 'chat' ? undefined : snapshot.wokenBy,
     namesake: snapshot.namesake,
     timedOut: call === 'timeout',
     quietMs: call === 'timeout' ? now() - snapshot.quietSince : 0,
   });
-  return { view: lean ? toLean(view, snapshot, call === 'join') : view, showing };
+  const isAtTheDoor = call === 'join' && view.status !== 'seated';
+  return { view: lean && !isAtTheDoor ? toLean(view, snapshot) : view, showing };
 }

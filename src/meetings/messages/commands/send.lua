@@ -3,7 +3,7 @@
 -- Input:  meeting, and either manager or seat and owner; to?, quiet?, replyTo?, after?, wait?, leanByDefault?;
 --         unknownNames? and their unknownKeys; receipt? and fingerprint?; onlyIfRepeated?
 --         raw: the message's text, as JSON
--- Output: id, seq; for a seat also unread, paused, notListening, unknownNames, lean and pushedTo.
+-- Output: id, seq; for a seat also unread, paused, notListening, unknownNames, lean and wokenBy.
 --         For a held message, held (a snapshot); rows: its first entries
 --#include meetings/includes/post.lua
 --#include meetings/includes/read-position.lua
@@ -42,7 +42,7 @@ local function hold()
   advanceRead(meeting, seat, input.after)
   saveSeat(meeting, seat)
   local snapshot = snapshotOf(meeting, seat, input.after, 'all')
-  snapshot.pushedTo = not input.wait and isPushedTo(meeting, seat) or nil
+  snapshot.wokenBy = not input.wait and wokenBy(meeting, seat) or nil
   return reply({ held = snapshot }, completeForWait(meeting, seat, snapshot))
 end
 
@@ -67,7 +67,7 @@ local function sendAsAgent()
   result.unread = countNews(meeting, seat.id, math.max(seat.read, seat.shown or 0), wakeRuleOf(seat))
   result.unknownNames, result.lean = input.unknownNames, seat.lean or nil
   result.notListening = namesNotListening()
-  result.pushedTo = seat.lean and not input.wait and isPushedTo(meeting, seat) or nil
+  result.wokenBy = seat.lean and not input.wait and wokenBy(meeting, seat) or nil
   return result
 end
 
