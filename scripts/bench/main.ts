@@ -5,6 +5,7 @@ import type { Bench } from './contenders.ts';
 import { Listeners } from './listeners.ts';
 import { assignments } from './sections/assignments.ts';
 import { bystander } from './sections/bystander.ts';
+import { conversation } from './sections/conversation.ts';
 import { deliveries, latency } from './sections/deliveries.ts';
 import { inboxLatency, inboxSize, inboxSlowReceiver } from './sections/inbox.ts';
 import { isolation } from './sections/isolation.ts';
@@ -17,6 +18,7 @@ import { survey } from './sections/survey.ts';
 import { waiters, waking } from './sections/waiting.ts';
 
 const SECTIONS: Record<string, (bench: Bench) => Promise<void>> = {
+  conversation,
   deliveries,
   latency,
   requests,
