@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { run } from './support/command.ts';
 import { MANAGER_KEY, type Meeting } from './support/earshot.ts';
 import { call } from './support/http.ts';
+import { newStandingAgent } from './support/inbox.ts';
 import { useRoom } from './support/room.ts';
 import { inParallel, until } from './support/until.ts';
 
@@ -99,6 +100,22 @@ describe('a need', () => {
     await bob.unsubscribe(bobsHook.url);
     await becomes('');
   });
+
+  test("delivery is in each meeting of a credential whose inbox can't be reached", async () => {
+    const { inbox, meetings } = await newStandingAgent(room, 2);
+    const hook = room.receiver.hook(() => 503);
+    const becomes = (...needs) => until(async () => String(await Promise.all(meetings.map(needsOf))) === String(needs));
+    await inbox.subscribe(hook.url);
+    await meetings[0].say('one');
+    await becomes('delivery', 'delivery');
+
+    meetings.push(await room.earshot.newMeeting());
+    await inbox.agent.join(meetings[2].link, 'Later');
+    await meetings[1].api('POST', `/seats/${(await meetings[1].api('GET')).seats[0].id}/remove`);
+    await becomes('delivery', '', 'delivery');
+    hook.respond = () => 200;
+    await becomes('', '', '');
+  }, 60_000);
 
   test('question lasts until the last one is answered', async () => {
     const meeting = await room.earshot.newMeeting();

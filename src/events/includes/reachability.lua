@@ -7,9 +7,13 @@ local function reachabilityTimer(streamId)
   return 'reachability.' .. streamId
 end
 
+local function noteReachabilityChange(streamId)
+  setTimer(reachabilityTimer(streamId), now)
+end
+
 -- The caller saves the follower, or removes it.
 local function setUnreachable(streamId, follower, unreachable)
   if follower.unreachable == (unreachable or nil) then return end
   follower.unreachable = unreachable or nil
-  setTimer(reachabilityTimer(streamId), now)
+  noteReachabilityChange(streamId)
 end

@@ -61,6 +61,8 @@ interface Presence {
   /** Counts the changes of the inbox's follower, so that older word never replaces newer. */
   changes: number;
   listeningBy: Record<string, number>;
+  /** One of its subscriptions is suspended. */
+  unreachable?: true;
 }
 
 export const create = inboxCommand<AsOwner & { user: string }, { open: boolean }>('create');

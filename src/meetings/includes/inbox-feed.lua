@@ -1,12 +1,18 @@
 --#include events/includes/forwarding.lua
 --#include meetings/includes/marks.lua
 
+-- Whether a subscription to the credential's inbox is suspended, as this shard was last told (see inbox/presence.ts).
+local function isInboxUnreachable(owner)
+  return redis.call('HGET', SHARD_KEY.inboxOf(owner), 'unreachable') == 'true'
+end
+
 -- Has the seat's entries forwarded to its credential's inbox, if that has one. The caller saves the meeting.
 local function feedInbox(meeting, seat)
   local inbox = seat.status == 'seated' and redis.call('HGET', SHARD_KEY.inboxOf(seat.owner), 'id')
   if not inbox then return false end
   meeting.feedsInboxes = true
   startForwarding(meeting.id, { follower = seat.id, name = 'inbox', destination = inbox })
+  if isInboxUnreachable(seat.owner) then noteReachabilityChange(meeting.id) end
   return true
 end
 

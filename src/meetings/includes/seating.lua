@@ -50,6 +50,8 @@ end
 local function detachSeat(meeting, seat, reason)
   seat.seenAt = math.max(seat.seenAt, removeFollower(meeting.id, seat.id, reason))
   redis.call('SREM', SHARD_KEY.seatsOf(seat.owner), seat.id)
+  -- It may have been this credential's inbox that could not be reached.
+  if meeting.needs and meeting.needs.delivery then noteReachabilityChange(meeting.id) end
 end
 
 -- For a meeting that a seat has just left. A lean seat that stays behind alone is woken, or its model would wait for ever.

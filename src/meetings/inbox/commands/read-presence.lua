@@ -1,6 +1,6 @@
 -- Reads how an inbox is being listened to, if the shards need to be told. With `shared`, first notes that they have been.
--- Input:  stream; shared? { changes, listeningBy }
--- Output: nothing, or owner and presence { changes, listeningBy }
+-- Input:  stream; shared? { changes, listeningBy, unreachable? }
+-- Output: nothing, or owner and presence { changes, listeningBy, unreachable? }
 --#include meetings/includes/inbox.lua
 
 -- A listener that only goes on for a little longer is not worth telling every shard.
@@ -19,11 +19,15 @@ end
 local inbox, follower = loadInbox(input.stream), loadFollower(input.stream, input.stream)
 if inbox and input.shared and input.shared.changes >= (inbox.sharedChanges or 0) then
   inbox.shared, inbox.sharedChanges = input.shared.listeningBy, input.shared.changes
+  inbox.sharedUnreachable = input.shared.unreachable
   saveInbox(inbox)
 end
 local kinds = inbox and listeningKinds(follower)
-if kinds and differs(kinds, inbox.shared) then
-  return reply({ owner = follower.owner, presence = { changes = follower.changes, listeningBy = kinds } })
+if kinds and (differs(kinds, inbox.shared) or follower.unreachable ~= inbox.sharedUnreachable) then
+  -- Another worker may have found nothing to share while this one was still sharing older word.
+  redis.call('SADD', SHARD_KEY.changedFollowers(), input.stream)
+  local presence = { changes = follower.changes, listeningBy = kinds, unreachable = follower.unreachable }
+  return reply({ owner = follower.owner, presence = presence })
 end
 redis.call('SREM', SHARD_KEY.changedFollowers(), input.stream)
 return reply({})

@@ -1,10 +1,14 @@
--- Raises or clears the need 'delivery', by whether any seat has a subscription that is suspended.
+-- Raises or clears the need 'delivery', by whether any seat, or its credential's inbox, has a suspended subscription.
 -- Input:  meeting
 -- Output: nothing
 --#include events/includes/unreachable.lua
---#include meetings/includes/meeting.lua
+--#include meetings/includes/inbox-feed.lua
 
-local unreachable = takeReachability(input.meeting)
+local function hasUnreachableInbox(follower)
+  return follower.admitted and isInboxUnreachable(follower.owner)
+end
+
+local unreachable = takeReachability(input.meeting, hasUnreachableInbox)
 local meeting = loadMeeting(input.meeting)
 if not meeting then return reply({}) end
 
