@@ -26,8 +26,8 @@ export async function connectClaudeCode(earshot: Earshot, env = {}) {
 }
 
 /** Its last table is the one in docs/connect.md. */
-const codexConfig = (earshot: Earshot, modelUrl: string) => `
-model = "scripted"
+const codexConfig = (earshot: Earshot, modelUrl: string, defaultModel: boolean) => `
+${defaultModel ? '' : 'model = "scripted"'}
 model_provider = "scripted"
 check_for_update_on_startup = false
 
@@ -49,11 +49,11 @@ default_tools_approval_mode = "approve"
 `;
 
 /** Connected as docs/connect.md says. */
-export async function connectCodex(earshot: Earshot) {
+export async function connectCodex(earshot: Earshot, { defaultModel = false } = {}) {
   const model = await ScriptedModel.start(OPENAI);
   const { key } = await earshot.newAgent();
   const workstation = new Workstation({ EARSHOT_AGENT_KEY: key, EARSHOT_URL: earshot.url });
-  workstation.write('.codex/config.toml', codexConfig(earshot, model.url));
+  workstation.write('.codex/config.toml', codexConfig(earshot, model.url, defaultModel));
   await workstation.run('git', 'init');
   return { model, workstation };
 }

@@ -5,7 +5,8 @@ import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { until } from '../support/until.ts';
 
-type Answer = { say: string } | { tool: string; args: object };
+/** `inCode` calls the tool from a script that prints the whole result, as Codex's default models do. */
+type Answer = { say: string } | { tool: string; args: object; inCode?: boolean };
 type StreamEvent = { type?: string; [field: string]: unknown };
 
 /** One vendor's model API, as much of it as its client needs. */
@@ -50,18 +51,26 @@ export const ANTHROPIC: ModelApi = {
 export const OPENAI: ModelApi = {
   path: '/v1/responses',
   isAside: ({ text }) => text?.format !== undefined,
-  newsIn: ({ input }) => sinceLast(input, ({ role, type }) => role === 'assistant' || type === 'function_call'),
+  newsIn: ({ input }) =>
+    sinceLast(input, ({ role, type }) => role === 'assistant' || /^(function|custom_tool)_call$/.test(type)),
   stream(answer, id) {
     const item =
       'say' in answer
         ? { type: 'message', role: 'assistant', content: [{ type: 'output_text', text: answer.say }] }
-        : {
-            type: 'function_call',
-            call_id: `call_${id}`,
-            namespace: 'mcp__earshot',
-            name: answer.tool,
-            arguments: JSON.stringify(answer.args),
-          };
+        : answer.inCode
+          ? {
+              type: 'custom_tool_call',
+              call_id: `call_${id}`,
+              name: 'exec',
+              input: `text(await tools.mcp__earshot__${answer.tool}(${JSON.stringify(answer.args)}))`,
+            }
+          : {
+              type: 'function_call',
+              call_id: `call_${id}`,
+              namespace: 'mcp__earshot',
+              name: answer.tool,
+              arguments: JSON.stringify(answer.args),
+            };
     return [
       { type: 'response.created', response: { id } },
       { type: 'response.output_item.done', item },
@@ -120,8 +129,8 @@ export class ScriptedModel {
     return stringsIn(this.api.newsIn(body)).join('\n');
   }
 
-  async call(tool: string, args: object) {
-    await this.answer({ tool, args });
+  async call(tool: string, args: object, { inCode = false } = {}) {
+    await this.answer({ tool, args, inCode });
     return this.prompted();
   }
 

@@ -58,7 +58,8 @@ function fold({ text, seq }: MessageEntry, voice: Voice, bytes = Infinity): Fold
 
 function toLeanMessage(entry: MessageEntry): ShownMessage {
   const { id: _id, at: _at, seq, from, role, to, text, ...others } = toMessage(entry);
-  return { seq, from, ...(role !== 'agent' && { role }), ...(to.length > 0 && { to }), ...others, text };
+  // A message that ends in a number takes a token less than one that ends in a text.
+  return { from, ...(role !== 'agent' && { role }), ...(to.length > 0 && { to }), ...others, text, seq };
 }
 
 export function show(entry: MessageEntry, seat: string, showing: Showing): ShownMessage {
