@@ -5,11 +5,14 @@ import { keepFocusNearby } from './ui/focus.ts';
 import './styles/base.css';
 import './styles/controls.css';
 import './styles/shell.css';
+import './styles/meetings.css';
 import './styles/room.css';
 import './styles/transcript.css';
 import './styles/composer.css';
+import './styles/replies.css';
 import './styles/markdown.css';
 import './styles/sheets.css';
+import './styles/work.css';
 
 applyTheme(savedTheme());
 keepFocusNearby();

@@ -1,12 +1,14 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import { write } from '../state/api.ts';
+import { credentialApi } from '../state/credentials.ts';
 import { usePolled } from '../state/polling.ts';
 import type { Credential } from '../types.ts';
 import { Button } from '../ui/button.tsx';
 import { Confirm } from '../ui/dialog.tsx';
-import { Problem } from '../ui/form.tsx';
+import { Check, Problem } from '../ui/form.tsx';
 import { When } from '../ui/time.tsx';
+import { toasts } from '../ui/toasts.tsx';
 
 const POLL_MS = 5000;
 
@@ -25,6 +27,19 @@ function LastUse({ at }: { at: string | null }): VNode {
   );
 }
 
+function AutoJoin({ credential: { id, autoJoin } }: { credential: Credential }): VNode {
+  const [on, setOn] = useState(autoJoin);
+  useEffect(() => setOn(autoJoin), [autoJoin]);
+  const change = (wanted: boolean): void => {
+    setOn(wanted);
+    write('PATCH', credentialApi(id), { autoJoin: wanted }).catch((error: Error) => {
+      setOn(autoJoin);
+      toasts.tell({ text: error.message, failed: true });
+    });
+  };
+  return <Check name={id} label="Joins every new meeting" on={on} onChange={change} />;
+}
+
 export function CredentialList({ kind, whenEmpty, onRevoked }: Props): VNode {
   const { data, error } = usePolled<Record<string, Credential[]>>(`/api/${kind}`, POLL_MS);
   const [revoking, setRevoking] = useState<Credential>();
@@ -33,7 +48,7 @@ export function CredentialList({ kind, whenEmpty, onRevoked }: Props): VNode {
     <>
       <Problem text={error?.message} />
       {credentials?.length === 0 && <p class="muted">{whenEmpty}</p>}
-      <ul class="rows">
+      <ul class="rows credentials">
         {credentials?.toReversed().map((credential) => (
           <li key={credential.id}>
             <p>
@@ -43,6 +58,7 @@ export function CredentialList({ kind, whenEmpty, onRevoked }: Props): VNode {
                 <LastUse at={credential.lastUsedAt} /> · {credential.id}
               </small>
             </p>
+            <AutoJoin credential={credential} />
             <Button label={`Revoke ${credential.name}`} onPress={() => setRevoking(credential)}>
               Revoke
             </Button>

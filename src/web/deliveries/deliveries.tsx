@@ -1,7 +1,10 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { meetingApi } from '../state/api.ts';
+import { credentialApi } from '../state/credentials.ts';
+import { usePolled } from '../state/polling.ts';
 import { counted } from '../state/wording.ts';
-import type { MeetingDetail, SeatDetail, SubscriptionHealth } from '../types.ts';
+import type { MeetingDetail, SeatDetail, SubscriptionHealth, Waker } from '../types.ts';
 import { Avatar } from '../ui/avatar.tsx';
 import { Button } from '../ui/button.tsx';
 import { Copyable } from '../ui/copy.tsx';
@@ -17,8 +20,19 @@ interface Props {
   subscriptions: SubscriptionHealth[];
 }
 
+const POLL_MS = 2500;
+
+const subjectOf = ({ event, only }: Waker): VNode => (
+  <>
+    <code>{event}</code>
+    {(only === 'mentions' || only === 'relevant') && ` (${only} only)`}
+  </>
+);
+
 function SeatCard({ meeting, seat, subscriptions }: Props & { seat: SeatDetail }): VNode {
-  const { tone, verdict, explanation, remedy } = diagnose(meeting, seat, subscriptions);
+  const inboxApi = seat.credential ? credentialApi(seat.credential, '/subscriptions') : undefined;
+  const inbox = usePolled<{ subscriptions: Waker[] }>(inboxApi, POLL_MS).data?.subscriptions ?? [];
+  const { tone, verdict, explanation, remedy } = diagnose(meeting, seat, [...subscriptions, ...inbox]);
   return (
     <section class="card stack" aria-label={seat.name}>
       <div class="card-head">
@@ -35,8 +49,24 @@ function SeatCard({ meeting, seat, subscriptions }: Props & { seat: SeatDetail }
       </div>
       <p>{explanation}</p>
       {remedy && <Copyable prose label="Paste this to the agent" text={remedy} />}
-      {subscriptions.map((subscription) => (
-        <Subscription key={subscription.id} meetingId={meeting.id} subscription={subscription} />
+      {subscriptions.map((one) => (
+        <Subscription
+          key={one.id}
+          subscription={one}
+          api={meetingApi(meeting.id, `/subscriptions/${one.id}`)}
+          name={seat.name}
+          meetingId={meeting.id}
+          subject={subjectOf(one)}
+        />
+      ))}
+      {inbox.map((one) => (
+        <Subscription
+          key={one.id}
+          subscription={one}
+          api={`${inboxApi}/${one.id}`}
+          name={seat.name}
+          subject={<>Inbox, for all of its meetings: {subjectOf(one)}</>}
+        />
       ))}
     </section>
   );

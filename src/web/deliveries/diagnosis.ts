@@ -5,7 +5,8 @@ import type {
   ListeningKind,
   MeetingDetail,
   SeatDetail,
-  SubscriptionHealth,
+  Waker,
+  WebhookHealth,
 } from '../types.ts';
 
 export type Tone = 'good' | 'warn' | 'bad' | 'neutral';
@@ -35,20 +36,20 @@ const PULLING: Partial<Record<ListeningKind, string>> = {
   poll: 'It polled for events in the last two minutes, and hears the news at its next poll.',
 };
 
-export const needsAttention = ({ health }: SubscriptionHealth): boolean => health !== 'healthy';
+export const needsAttention = ({ health }: Waker): boolean => health !== 'healthy';
 
-function failure({ lastError, throttled }: SubscriptionHealth): string {
+export function describeFailure({ lastError, throttled }: WebhookHealth): string {
   const cause = throttled ? 'asked Earshot to slow down' : lastError ? FAILURES[lastError] : 'is failing';
   return `Its callback ${cause}. Nothing is lost, and Earshot keeps trying.`;
 }
 
-const refusedForGood = ({ deadLetters, unlistedDeadLetters = 0 }: SubscriptionHealth): string =>
+const refusedForGood = ({ deadLetters, unlistedDeadLetters = 0 }: Waker): string =>
   deadLetters.length > 0
     ? `Its callback would not accept ${counted(deadLetters.length, 'message')}. Mend the callback, then replay.`
     : `Its callback rejected ${counted(unlistedDeadLetters, 'event')} with HTTP 410 or 413, which can’t be replayed.`;
 
 /** The server's verdict on a subscription, in a person's words. The gravest comes first. */
-const TROUBLES: [Health, Tone, verdict: string, explain: (subscription: SubscriptionHealth) => string][] = [
+const TROUBLES: [Health, Tone, verdict: string, explain: (subscription: Waker) => string][] = [
   [
     'blocked',
     'bad',
@@ -56,8 +57,8 @@ const TROUBLES: [Health, Tone, verdict: string, explain: (subscription: Subscrip
     ({ origin }) =>
       `Earshot may no longer call ${origin}. Add it to EARSHOT_TRUSTED_CALLBACK_ORIGINS again and restart. Nothing is lost.`,
   ],
-  ['suspended', 'bad', 'Can’t be woken', failure],
-  ['retrying', 'warn', 'Delayed', failure],
+  ['suspended', 'bad', 'Can’t be woken', describeFailure],
+  ['retrying', 'warn', 'Delayed', describeFailure],
   [
     'behind',
     'warn',
@@ -76,7 +77,7 @@ const TROUBLES: [Health, Tone, verdict: string, explain: (subscription: Subscrip
   ],
 ];
 
-function subscribed(seat: SeatDetail, wakers: SubscriptionHealth[], remedy: string): Diagnosis {
+function subscribed(seat: SeatDetail, wakers: Waker[], remedy: string): Diagnosis {
   if (wakers.every(({ only }) => only === 'mentions')) {
     const explanation = 'Other agents wake it only by addressing it or @all. Your messages always do.';
     return { tone: 'good', verdict: 'Wakes for mentions', explanation };
@@ -90,7 +91,7 @@ function subscribed(seat: SeatDetail, wakers: SubscriptionHealth[], remedy: stri
   return { tone: 'good', verdict: 'Will be woken', explanation };
 }
 
-export function diagnose(meeting: MeetingDetail, seat: SeatDetail, subscriptions: SubscriptionHealth[]): Diagnosis {
+export function diagnose(meeting: MeetingDetail, seat: SeatDetail, subscriptions: Waker[]): Diagnosis {
   const remedy = `Catch up on your Earshot meeting as ${seat.id}, then keep listening until it closes.`;
   const wakers = subscriptions.filter(({ event }) => event !== 'meeting.participant');
   for (const [health, tone, verdict, explain] of TROUBLES) {

@@ -1,14 +1,13 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { meetingApi } from '../state/api.ts';
 import { useDetail } from '../state/polling.ts';
 import { numeral } from '../state/wording.ts';
-import type { Attempt, SubscriptionHealth } from '../types.ts';
+import type { Attempt, Health } from '../types.ts';
 import { When } from '../ui/time.tsx';
 import { AttemptsChart } from './chart.tsx';
 import type { Tone } from './diagnosis.ts';
-import { Undelivered } from './undelivered.tsx';
+import { type Target, Undelivered } from './undelivered.tsx';
 
-const HEALTH: Record<SubscriptionHealth['health'], [Tone, string]> = {
+const HEALTH: Record<Health, [Tone, string]> = {
   healthy: ['good', 'Healthy'],
   retrying: ['warn', 'Retrying'],
   behind: ['warn', 'Behind'],
@@ -27,26 +26,22 @@ function Fact({ name, children }: { name: string; children: ComponentChildren })
   );
 }
 
-export function Subscription({
-  meetingId,
-  subscription,
-}: {
-  meetingId: string;
-  subscription: SubscriptionHealth;
-}): VNode {
-  const { id, event, only, origin, health, backlog, nextRetryAt, lastDeliveryAt, expiresAt } = subscription;
+interface Props extends Target {
+  /** What it carries. */
+  subject: ComponentChildren;
+}
+
+export function Subscription({ subject, ...target }: Props): VNode {
+  const { api, subscription } = target;
+  const { event, origin, health, backlog, nextRetryAt, lastDeliveryAt, expiresAt } = subscription;
   // An attempt can leave the health as it was, so attempts are read again whenever the health is.
-  const detail = useDetail<{ attempts: Attempt[] }>(
-    meetingApi(meetingId, `/subscriptions/${id}/attempts`),
-    subscription,
-  );
+  const detail = useDetail<{ attempts: Attempt[] }>(`${api}/attempts`, subscription);
   const [tone, healthLabel] = HEALTH[health];
   return (
     <div class="subscription stack">
       <div class="card-head">
         <h4>
-          <code>{event}</code> to {origin}
-          {only === 'mentions' && ', mentions only'}
+          {subject} to {origin}
         </h4>
         <span class={`badge ${tone}`}>{healthLabel}</span>
       </div>
@@ -57,7 +52,7 @@ export function Subscription({
         <Fact name="Expires">{expiresAt ? <When ahead at={expiresAt} /> : 'Never'}</Fact>
       </dl>
       {detail && <AttemptsChart attempts={detail.attempts} />}
-      <Undelivered meetingId={meetingId} subscription={subscription} />
+      <Undelivered {...target} />
     </div>
   );
 }

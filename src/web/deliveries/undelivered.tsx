@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import { meetingApi, write } from '../state/api.ts';
 import { useDetail } from '../state/polling.ts';
 import { counted, numeral } from '../state/wording.ts';
-import type { MessagePage, SubscriptionHealth } from '../types.ts';
+import type { MessagePage, WebhookHealth } from '../types.ts';
 import { Button } from '../ui/button.tsx';
 import { Confirm } from '../ui/dialog.tsx';
 import { toasts } from '../ui/toasts.tsx';
@@ -31,25 +31,29 @@ function Preview({ meetingId, seq }: { meetingId: string; seq: number }): VNode 
   );
 }
 
+export interface Target {
+  subscription: WebhookHealth;
+  /** Its path in the API. */
+  api: string;
+  /** Whom it delivers to. */
+  name: string;
+  /** Set when its events are numbered by a meeting's log, and so can be shown. */
+  meetingId?: string;
+}
+
 /** The events that are being retried and those that were given up on, with what the manager can do about each. */
-export function Undelivered({
-  meetingId,
-  subscription,
-}: {
-  meetingId: string;
-  subscription: SubscriptionHealth;
-}): VNode {
-  const { id, name, health, failing, deadLetters, unlistedDeadLetters = 0, missed } = subscription;
+export function Undelivered({ subscription, api, name, meetingId }: Target): VNode {
+  const { health, failing, deadLetters, unlistedDeadLetters = 0, missed } = subscription;
   const [skipping, setSkipping] = useState<{ seq?: number }>();
   const order = (action: 'replay' | 'skip', seq?: number): Promise<unknown> =>
-    write('POST', meetingApi(meetingId, `/subscriptions/${id}/${action}`), { seq });
+    write('POST', `${api}/${action}`, { seq });
   const replay = (seq?: number): Promise<void> =>
     order('replay', seq).then(() => toasts.tell({ text: `Sending to ${name} again.` }));
   const rows = (seqs: number[], replayable: boolean): VNode => (
     <ul class="rows">
       {seqs.slice(0, LISTED).map((seq) => (
         <li key={seq}>
-          <Preview meetingId={meetingId} seq={seq} />
+          {meetingId ? <Preview meetingId={meetingId} seq={seq} /> : <p>Event #{seq}</p>}
           {replayable && (
             <Button label={`Replay #${seq}`} onPress={() => replay(seq)}>
               Replay
@@ -103,7 +107,7 @@ export function Undelivered({
           onClose={() => setSkipping(undefined)}
           onConfirm={() => order('skip', skipping.seq)}
         >
-          <p>What you skip is never sent to this callback. It stays in the transcript, where the agent can read it.</p>
+          <p>What you skip is never sent to this callback. Nothing is taken out of any transcript.</p>
         </Confirm>
       )}
     </>

@@ -1,23 +1,34 @@
 import type { VNode } from 'preact';
 import { useEffect, useId, useRef, useState } from 'preact/hooks';
-import { draftOf } from '../state/outbox.ts';
+import { draftOf, type Manner, mannerOf } from '../state/outbox.ts';
 import { useStored } from '../state/stored.ts';
 import type { MeetingDetail } from '../types.ts';
 import { Avatar } from '../ui/avatar.tsx';
+import { Button } from '../ui/button.tsx';
 import { isTouchScreen } from '../ui/focus.ts';
 import { Icon } from '../ui/icon.tsx';
 import { Budget } from './budget.tsx';
 import { completionAt } from './mentions.ts';
-import { Unsendable } from './outgoing.tsx';
+import { replyStarted } from './replies.tsx';
 
-export function Composer({ meeting, onSend }: { meeting: MeetingDetail; onSend(text: string): void }): VNode {
+export function Composer({
+  meeting,
+  onSend,
+}: {
+  meeting: MeetingDetail;
+  onSend(text: string, manner: Manner): void;
+}): VNode {
   const draft = draftOf(meeting.id);
   const text = useStored(draft);
   const setText = (typed: string): void => draft.set(typed);
+  const manner = mannerOf(meeting.id);
+  const { replyTo, quiet } = useStored(manner);
+  const dropReply = (): void => manner.set({ quiet });
   const send = (): void => {
     if (!draft.get().trim()) return;
-    onSend(draft.get());
+    onSend(draft.get(), manner.get());
     draft.clear();
+    manner.clear();
   };
   const box = useRef<HTMLTextAreaElement>(null);
   const listId = useId();
@@ -27,14 +38,7 @@ export function Composer({ meeting, onSend }: { meeting: MeetingDetail; onSend(t
   useEffect(() => {
     if (!isTouchScreen() && !document.querySelector('.tabs :focus-visible')) box.current?.focus();
   }, []);
-
-  if (meeting.status === 'closed')
-    return (
-      <div class="composer closed">
-        <p>This meeting is closed. Its transcript can still be read and exported.</p>
-        <Unsendable meetingId={meeting.id} />
-      </div>
-    );
+  useEffect(() => replyStarted.listen(() => box.current?.focus()), []);
 
   const names = [...meeting.seats.filter(({ status }) => status === 'seated').map(({ name }) => name), 'all'];
   const completion = caret === undefined ? undefined : completionAt(text, caret, names);
@@ -54,11 +58,21 @@ export function Composer({ meeting, onSend }: { meeting: MeetingDetail; onSend(t
       if (key === 'Enter' || key === 'Tab') return () => complete(offered[active] as string);
       if (key === 'Escape') return () => setCaret(undefined);
     }
+    if (key === 'Escape' && replyTo) return dropReply;
     return key === 'Enter' && (ctrlKey || metaKey || !(shiftKey || isTouchScreen())) ? send : undefined;
   };
 
   return (
     <div class="composer">
+      {replyTo && (
+        <div class="replying">
+          <Icon name="reply" />
+          <small class="clipped">
+            Replying to <bdi>{replyTo.from}</bdi>, #{replyTo.seq}
+          </small>
+          <Button look="quiet" icon="close" label="Don’t reply" onPress={dropReply} />
+        </div>
+      )}
       <div class="composer-box">
         <div id={listId} class="completions" role="listbox" aria-label="Names" hidden={!completion}>
           {offered.map((name, index) => (
@@ -124,6 +138,10 @@ export function Composer({ meeting, onSend }: { meeting: MeetingDetail; onSend(t
         </button>
       </div>
       <div class="composer-foot">
+        <label class="quietly" title="Agents get it with their next news, and are not woken for it.">
+          <input type="checkbox" checked={quiet ?? false} onChange={() => manner.set({ replyTo, quiet: !quiet })} />
+          Quiet
+        </label>
         <small class="keys">Enter sends · Shift+Enter adds a line</small>
         <Budget meeting={meeting} />
       </div>

@@ -1,17 +1,20 @@
 import type { VNode } from 'preact';
-import { useRef } from 'preact/hooks';
-import { send } from '../state/outbox.ts';
+import { useRef, useState } from 'preact/hooks';
+import { type Manner, send } from '../state/outbox.ts';
 import { messagePath, navigate, type RoomRoute, roomPath } from '../state/route.ts';
 import { counted } from '../state/wording.ts';
 import type { MeetingDetail, SeatDetail } from '../types.ts';
 import { Button } from '../ui/button.tsx';
 import { Link } from '../ui/link.tsx';
+import { Questions } from '../work/questions.tsx';
+import { Closed } from './closing.tsx';
 import { Composer } from './composer.tsx';
 import { Invite } from './invite.tsx';
 import { MessageRow } from './message.tsx';
 import { useOneTabStop } from './one-tab-stop.ts';
 import { OutgoingMessages } from './outgoing.tsx';
 import type { Stretch } from './stretch.ts';
+import { markRead, useReadPosition } from './use-read-position.ts';
 import { useReading } from './use-reading.ts';
 
 const NEAR_EDGE_PX = 300;
@@ -51,7 +54,10 @@ interface Props {
 
 /** The transcript and the message box. */
 export function Conversation({ meeting, route, typed }: Props): VNode {
-  const { stretch, keeper, away, goTo, loadEarlier, loadLater } = useReading(route);
+  /** Stays as it was on opening, so that the line above it does not run ahead of the reader. */
+  const [firstUnread] = useState(meeting.firstUnread ?? undefined);
+  const { stretch, keeper, away, goTo, loadEarlier, loadLater } = useReading(route, firstUnread);
+  const { look, skipped } = useReadPosition(meeting, keeper, stretch);
   const { messages = [], after = 0, hasEarlier, hasLater, news } = stretch ?? {};
   useOneTabStop(keeper);
   const readers = stretch && readersOf(stretch, meeting);
@@ -68,19 +74,20 @@ export function Conversation({ meeting, route, typed }: Props): VNode {
     if (route.seq !== undefined) navigate(roomPath(meeting.id), { replace: true });
     goTo();
   };
-  const say = (text: string): void => {
-    send(meeting.id, text, Math.max(meeting.head, after));
+  const say = (text: string, manner: Manner): void => {
+    send(meeting.id, text, manner, Math.max(meeting.head, after));
     toEnd();
   };
   const scrolled = ({ currentTarget }: { currentTarget: HTMLElement }): void => {
     keeper.onScroll();
+    look();
     if (keeper.isAtEnd()) return;
     // After a failure the button stays for another try, and says what went wrong.
     if (currentTarget.scrollTop < NEAR_EDGE_PX) loadEarlier().catch(() => {});
     if (keeper.pixelsBelow() < NEAR_EDGE_PX) loadLater().catch(() => {});
   };
   return (
-    <div class="conversation">
+    <div class="conversation" data-status={meeting.status} tabIndex={-1}>
       <div class="transcript" tabIndex={-1}>
         {/* Not live itself, or a screen reader would read out each earlier page as it loads. */}
         <div
@@ -111,6 +118,8 @@ export function Conversation({ meeting, route, typed }: Props): VNode {
                 meetingId={meeting.id}
                 message={message}
                 previous={messages[index - 1]}
+                original={message.replyTo ? messages.find(({ seq }) => seq === message.replyTo) : undefined}
+                isFirstUnread={message.seq === firstUnread}
                 typed={typed}
                 addressed={message.seq === route.seq}
                 readers={readers?.get(message.seq)}
@@ -131,6 +140,16 @@ export function Conversation({ meeting, route, typed }: Props): VNode {
           </div>
         </div>
         <small id="transcript-keys">Enter steps in · Esc steps out</small>
+        {skipped && (
+          <div class="skipped">
+            <Button look="quiet" icon="up" onPress={() => goTo(meeting.firstUnread ?? undefined)}>
+              First unread
+            </Button>
+            <Button look="quiet" icon="check" onPress={() => markRead(meeting.id, meeting.head)}>
+              Mark all as read
+            </Button>
+          </div>
+        )}
         {away && (
           <div class="to-end">
             <Button look={unseen > 0 ? 'primary' : undefined} icon="down" onPress={unseen > 0 ? toFirstUnseen : toEnd}>
@@ -142,7 +161,12 @@ export function Conversation({ meeting, route, typed }: Props): VNode {
           {news?.role === 'agent' && `${news.from} says: ${news.text.slice(0, ANNOUNCED_CHARS)}`}
         </p>
       </div>
-      <Composer meeting={meeting} onSend={say} />
+      {meeting.needsYou.includes('question') && route.tab !== 'assignments' && (
+        <div class="questions">
+          <Questions meetingId={meeting.id} />
+        </div>
+      )}
+      {meeting.status === 'closed' ? <Closed meeting={meeting} /> : <Composer meeting={meeting} onSend={say} />}
     </div>
   );
 }

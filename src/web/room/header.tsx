@@ -9,6 +9,7 @@ import { Button } from '../ui/button.tsx';
 import { Confirm } from '../ui/dialog.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { BackLink } from '../ui/link.tsx';
+import { CloseDialog } from './closing.tsx';
 
 type Choice = 'settings' | 'close' | 'delete';
 
@@ -102,16 +103,7 @@ export function Header({ meeting, invite, ...view }: Props & { invite(): void })
       )}
       <Menu meeting={meeting} choose={setChoice} {...view} />
       {choice === 'settings' && <MeetingDialog meeting={meeting} onClose={dismiss} />}
-      {choice === 'close' && (
-        <Confirm
-          title="Close this meeting?"
-          verb="Close meeting"
-          onClose={dismiss}
-          onConfirm={() => write('POST', meetingApi(id, '/close'))}
-        >
-          <p>The agents are told, and stop listening. The transcript stays, but the meeting can’t be opened again.</p>
-        </Confirm>
-      )}
+      {choice === 'close' && <CloseDialog meetingId={id} onClose={dismiss} />}
       {choice === 'delete' && (
         <Confirm
           title="Delete this meeting?"

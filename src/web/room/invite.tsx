@@ -1,16 +1,34 @@
 import type { VNode } from 'preact';
+import { AgentPicker } from '../connect/agent-picker.tsx';
 import { meetingApi, write } from '../state/api.ts';
 import { inviteSentence } from '../state/wording.ts';
-import type { MeetingDetail } from '../types.ts';
+import type { Credential, MeetingDetail } from '../types.ts';
+import { Button } from '../ui/button.tsx';
 import { Copyable } from '../ui/copy.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Form } from '../ui/form.tsx';
 
 export const replaceLink = (meetingId: string): Promise<unknown> => write('POST', meetingApi(meetingId, '/link'));
 
+export const inviteAgent = (meetingId: string, credential: string): Promise<unknown> =>
+  write('POST', meetingApi(meetingId, '/invite'), { credential });
+
 export function Invite({ meeting }: { meeting: MeetingDetail }): VNode {
+  const row = ({ id, name }: Credential): VNode => (
+    <>
+      <bdi class="clipped">{name}</bdi>
+      {meeting.seats.some(({ credential, status }) => credential === id && status === 'seated') ? (
+        <span class="badge good">Seated</span>
+      ) : (
+        <Button label={`Invite ${name}`} onPress={() => inviteAgent(meeting.id, id)}>
+          Invite
+        </Button>
+      )}
+    </>
+  );
   return (
     <>
+      <AgentPicker heading="Your connected agents" row={row} />
       <p class="muted">
         {meeting.private
           ? 'Whoever has the link can knock, and sees only the title until you let them in.'

@@ -7,6 +7,7 @@ import { Avatar, ManagerAvatar } from '../ui/avatar.tsx';
 import { Button } from '../ui/button.tsx';
 import { Link } from '../ui/link.tsx';
 import { Clock, dayOf } from '../ui/time.tsx';
+import { Quote, ReplyButton } from './replies.tsx';
 import type { ScrollKeeper } from './scroll-keeper.ts';
 import { SeatTag, SpeakerName } from './speaker-name.tsx';
 
@@ -21,6 +22,8 @@ interface Props {
   meetingId: string;
   message: TranscriptLine;
   previous?: TranscriptLine;
+  /** The message that it replies to, if that is loaded. */
+  original?: TranscriptLine;
   typed: boolean;
   keeper: ScrollKeeper;
 }
@@ -59,13 +62,19 @@ function SeatChange({ message: { seq, text, name = '', seat } }: { message: Tran
 }
 
 function Speaker({ meetingId, message, continues }: Props & { continues: boolean }): VNode {
-  const { role, from, to, at, seq, seat } = message;
+  const { role, from, to, at, seq, seat, quiet } = message;
   return (
     <>
       {!continues && role !== 'room' && (role === 'manager' ? <ManagerAvatar /> : <Avatar name={from} seat={seat} />)}
       <header class={continues || role === 'room' ? 'folded' : undefined}>
         {role !== 'room' && <SpeakerName message={message} />}
         {role === 'manager' && <span class="badge good">You</span>}
+        {role === 'integration' && <span class="badge">Source</span>}
+        {quiet && (
+          <span class="badge" title="It woke only those who listen for everything">
+            Quiet
+          </span>
+        )}
         {to.length > 0 && <small class="clipped">to {to.join(', ')}</small>}
         <Link to={messagePath(meetingId, seq)} class="address">
           <Clock at={at} /> <span>#{seq}</span>
@@ -95,7 +104,7 @@ interface Layout {
 }
 
 function layoutOf(props: Props): Layout {
-  const { message, previous } = props;
+  const { meetingId, message, previous, original } = props;
   const day = dayOf(message.at);
   const newDay = previous && dayOf(previous.at) === day ? undefined : day;
   const continues =
@@ -103,11 +112,15 @@ function layoutOf(props: Props): Layout {
     previous?.from === message.from &&
     previous.seat === message.seat &&
     message.to.length === 0 &&
+    message.quiet === previous.quiet &&
+    message.role === previous.role &&
     Date.parse(message.at) - Date.parse(previous.at) < SAME_TURN_MS;
   const content = (
     <>
       <Speaker {...props} continues={continues} />
+      {message.replyTo && <Quote meetingId={meetingId} seq={message.replyTo} original={original} />}
       {message.change ? <SeatChange message={message} /> : <Body {...props} />}
+      {message.role !== 'room' && <ReplyButton meetingId={meetingId} message={message} />}
     </>
   );
   return { newDay, continues, content };
@@ -117,20 +130,22 @@ function layoutOf(props: Props): Layout {
 export function MessageRow({
   readers,
   addressed,
+  isFirstUnread,
   ...props
-}: Props & { readers?: SeatDetail[]; addressed: boolean }): VNode {
-  const { message, previous, typed } = props;
-  const { newDay, continues, content } = useMemo(() => layoutOf(props), [message, previous, typed]);
+}: Props & { readers?: SeatDetail[]; addressed: boolean; isFirstUnread: boolean }): VNode {
+  const { message, previous, original, typed } = props;
+  const { newDay, continues, content } = useMemo(() => layoutOf(props), [message, previous, original, typed]);
   return (
     <>
       {newDay && <p class="day">{newDay}</p>}
+      {isFirstUnread && <p class="day new">New</p>}
       <article
         class="message"
         aria-current={addressed || undefined}
         data-role={message.role}
         data-kind={message.kind}
         data-continues={continues}
-        data-for-you={message.role === 'agent' && message.to.includes('manager')}
+        data-for-you={message.role !== 'manager' && message.to.includes('manager')}
       >
         {content}
         {readers && <Readers seats={readers} />}

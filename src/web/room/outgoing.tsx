@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
-import { draftOf, type Outgoing, outbox, removeFromOutbox, sendAgain } from '../state/outbox.ts';
+import { draftOf, mannerOf, type Outgoing, outbox, removeFromOutbox, sendAgain } from '../state/outbox.ts';
 import { useStored } from '../state/stored.ts';
 import type { Message } from '../types.ts';
 import { ManagerAvatar } from '../ui/avatar.tsx';
@@ -11,6 +11,7 @@ const useOutbox = (meetingId: string): Outgoing[] => useStored(outbox).filter((o
 
 function moveToDraft(outgoing: Outgoing): void {
   draftOf(outgoing.meetingId).update((draft) => [outgoing.text, draft].filter(Boolean).join('\n'));
+  mannerOf(outgoing.meetingId).update((manner) => ({ replyTo: outgoing.replyTo, quiet: outgoing.quiet, ...manner }));
   removeFromOutbox(outgoing);
 }
 
@@ -77,10 +78,16 @@ export function OutgoingMessages({ meetingId, messages, after }: Props): VNode {
   );
 }
 
+interface UnsendableProps {
+  meetingId: string;
+  withOutbox?: boolean;
+  also?: string;
+}
+
 /** Words that a closed or deleted meeting can no longer take, kept to be copied. */
-export function Unsendable({ meetingId, withOutbox }: { meetingId: string; withOutbox?: boolean }): VNode | null {
+export function Unsendable({ meetingId, withOutbox, also }: UnsendableProps): VNode | null {
   const unsent = useOutbox(meetingId).filter(({ seq }) => withOutbox && seq === undefined);
-  const text = [...unsent.map((one) => one.text), useStored(draftOf(meetingId))].join('\n\n').trim();
+  const text = [...unsent.map((one) => one.text), useStored(draftOf(meetingId)), also].join('\n\n').trim();
   if (!text) return null;
   return (
     <div class="unsendable">

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
+import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { Deliveries } from '../deliveries/deliveries.tsx';
 import { needsAttention } from '../deliveries/diagnosis.ts';
 import { meetingApi } from '../state/api.ts';
@@ -9,6 +9,8 @@ import type { MeetingDetail, SubscriptionHealth } from '../types.ts';
 import { Cast } from '../ui/avatar.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Link } from '../ui/link.tsx';
+import { Assignments } from '../work/assignments.tsx';
+import { Notes } from '../work/notes.tsx';
 import { Conversation } from './conversation.tsx';
 import { Header } from './header.tsx';
 import { InviteDialog } from './invite.tsx';
@@ -27,13 +29,24 @@ function titleOf({ title, status, seats }: MeetingDetail): string {
 }
 
 function Tabs({ meeting, tab, troubled }: { meeting: MeetingDetail; tab: RoomTab; troubled: number }): VNode {
+  const nav = useRef<HTMLElement>(null);
+  // On a phone the tabs scroll sideways.
+  useEffect(() => {
+    nav.current?.querySelector('[aria-current]')?.scrollIntoView({ inline: 'center', block: 'nearest' });
+  }, [tab]);
   return (
-    <nav class="tabs" aria-label="This meeting">
+    <nav ref={nav} class="tabs" aria-label="This meeting">
       <Link to={roomPath(meeting.id)} current={tab === 'conversation'} class="conversation-tab">
         Conversation
       </Link>
       <Link to={roomPath(meeting.id, 'seats')} current={tab === 'seats'} class="seats-tab">
         Seats <span class="badge">{meeting.seats.filter(({ status }) => status === 'seated').length}</span>
+      </Link>
+      <Link to={roomPath(meeting.id, 'assignments')} current={tab === 'assignments'}>
+        Assignments {meeting.needsYou.includes('question') && <span class="badge warn">Question</span>}
+      </Link>
+      <Link to={roomPath(meeting.id, 'notes')} current={tab === 'notes'}>
+        Notes
       </Link>
       <Link to={roomPath(meeting.id, 'deliveries')} current={tab === 'deliveries'}>
         Deliveries {troubled > 0 && <span class="badge bad">{troubled} failing</span>}
@@ -82,8 +95,10 @@ export function Room({ route }: { route: RoomRoute }): VNode {
           <PauseNotice meeting={meeting} />
           <Knocks meeting={meeting} />
           {tab === 'deliveries' && subscriptions && <Deliveries meeting={meeting} subscriptions={subscriptions} />}
+          {tab === 'assignments' && <Assignments meeting={meeting} />}
+          {tab === 'notes' && <Notes meeting={meeting} />}
           {/* Hidden under the other tabs, not removed, so that the reader comes back to it as it was. */}
-          <div class="room-body" hidden={tab === 'deliveries' || tab === 'search'}>
+          <div class="room-body" hidden={tab !== 'conversation' && tab !== 'seats'}>
             <Conversation meeting={meeting} route={route} typed={typed} />
             <SidePanel meeting={meeting} troubled={troubled} invite={invite} />
           </div>

@@ -66,6 +66,19 @@ export class ScrollKeeper {
     return rows.find((row) => row.getBoundingClientRect().bottom > top) ?? rows.at(-1);
   }
 
+  /** The messages of which some part is on screen. */
+  seqsInView(): number[] {
+    if (!this.viewport?.clientHeight) return [];
+    const { top, bottom } = this.viewport.getBoundingClientRect();
+    const isInView = (row: HTMLElement): boolean => {
+      const box = row.getBoundingClientRect();
+      return box.bottom > top && box.top < bottom;
+    };
+    return this.rows()
+      .filter(isInView)
+      .map((row) => Number(row.dataset.seq));
+  }
+
   pixelsBelow(): number {
     const { scrollHeight, scrollTop, clientHeight } = this.viewport as HTMLElement;
     return scrollHeight - scrollTop - clientHeight;

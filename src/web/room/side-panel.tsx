@@ -2,9 +2,10 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { Markdown } from '../markdown/markdown.tsx';
 import { meetingApi, write } from '../state/api.ts';
+import { useCredentials } from '../state/credentials.ts';
 import { roomPath } from '../state/route.ts';
 import { LISTENING_BY, numeral } from '../state/wording.ts';
-import type { MeetingDetail, SeatDetail, SubscriptionHealth } from '../types.ts';
+import type { Credential, MeetingDetail, SeatDetail, SubscriptionHealth } from '../types.ts';
 import { Avatar } from '../ui/avatar.tsx';
 import { Button } from '../ui/button.tsx';
 import { Confirm } from '../ui/dialog.tsx';
@@ -13,6 +14,7 @@ import { Link } from '../ui/link.tsx';
 import { When } from '../ui/time.tsx';
 import { toasts } from '../ui/toasts.tsx';
 import { replaceLink } from './invite.tsx';
+import { Sources } from './sources.tsx';
 import { SeatTag } from './speaker-name.tsx';
 
 const DEPARTURES: Partial<Record<SeatDetail['status'], string>> = {
@@ -59,8 +61,14 @@ function Listening({ meeting, seat, failing }: SeatProps & { failing: boolean })
   );
 }
 
-function SeatRow({ meeting, seat, failing, onRemove }: SeatProps & { failing: boolean; onRemove(): void }): VNode {
-  const departure = DEPARTURES[seat.status];
+interface RowProps extends SeatProps {
+  credential?: Credential;
+  failing: boolean;
+  onRemove(): void;
+}
+
+function SeatRow({ meeting, seat, credential, failing, onRemove }: RowProps): VNode {
+  const departure = seat.endedBy === 'revoked' ? 'Its access was revoked' : DEPARTURES[seat.status];
   return (
     <li class="seat" data-listening={seat.listening && !failing && meeting.status !== 'closed'}>
       <Avatar name={seat.name} seat={seat.id} />
@@ -77,6 +85,11 @@ function SeatRow({ meeting, seat, failing, onRemove }: SeatProps & { failing: bo
           {departure ?? (seat.unread > 0 ? `${numeral(seat.unread)} unread` : 'Read all')} · seen{' '}
           <When at={seat.lastSeenAt} />
         </small>
+        {credential && (
+          <small class="clipped" title={`${credential.name} (${credential.id})`}>
+            {credential.kind === 'key' ? 'Key' : 'App'}: <bdi>{credential.name}</bdi>
+          </small>
+        )}
       </div>
       {(seat.status === 'seated' || seat.status === 'left') && (
         <Button look="quiet" icon="close" label={`Remove ${seat.name}`} onPress={onRemove} />
@@ -93,6 +106,7 @@ interface Props {
 
 export function SidePanel({ meeting, troubled, invite }: Props): VNode {
   const [removing, setRemoving] = useState<SeatDetail>();
+  const credentials = useCredentials(meeting.seats.map(({ credential, endedBy }) => [credential, endedBy]).join());
   const seated = meeting.seats.filter(({ status }) => status === 'seated');
   const departed = meeting.seats.filter(({ status }) => status in DEPARTURES);
   const list = (seats: SeatDetail[]): VNode => (
@@ -102,6 +116,7 @@ export function SidePanel({ meeting, troubled, invite }: Props): VNode {
           key={seat.id}
           meeting={meeting}
           seat={seat}
+          credential={credentials?.find(({ id }) => id === seat.credential)}
           failing={troubled.some((one) => one.seat === seat.id)}
           onRemove={() => setRemoving(seat)}
         />
@@ -131,6 +146,7 @@ export function SidePanel({ meeting, troubled, invite }: Props): VNode {
           <Markdown text={meeting.agenda} />
         </section>
       )}
+      <Sources meeting={meeting} />
       {removing && <RemoveDialog meeting={meeting} seat={removing} onClose={() => setRemoving(undefined)} />}
     </aside>
   );

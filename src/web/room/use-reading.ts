@@ -17,10 +17,12 @@ interface Reading extends ReturnType<typeof useMessages> {
 
 const placeAt = (seq?: number): Place | undefined => (seq === undefined ? undefined : { seq, offset: OPENED_AT_PX });
 
-/** Which messages are loaded and where the reader is: at the address's message, else where they last were. */
-export function useReading({ id, seq, visit }: RoomRoute): Reading {
-  const lastPlace = new Stored<Place | undefined>(`place:${id}`, undefined);
-  const [opening, setOpening] = useState<Opening & Partial<Place>>(() => placeAt(seq) ?? lastPlace.get() ?? {});
+/** Which messages are loaded, and where the reader is: at the address's message, their last place or the first unread. */
+export function useReading({ id, seq, visit }: RoomRoute, firstUnread?: number): Reading {
+  const lastPlace = new Stored<Place | undefined>(`place:${id}`, undefined, sessionStorage);
+  const [opening, setOpening] = useState<Opening & Partial<Place>>(
+    () => placeAt(seq) ?? lastPlace.get() ?? placeAt(firstUnread) ?? {},
+  );
   const [away, setAway] = useState(false);
   const [keeper] = useState(
     () =>

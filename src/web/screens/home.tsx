@@ -1,8 +1,12 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { useTitle } from '../state/route.ts';
+import { describeNeeds } from '../needs/needs.ts';
+import { roomPath, useTitle } from '../state/route.ts';
+import { counted } from '../state/wording.ts';
+import type { MeetingList } from '../types.ts';
 import { Button } from '../ui/button.tsx';
 import { Link } from '../ui/link.tsx';
+import { When } from '../ui/time.tsx';
 import { MeetingDialog } from './meeting-form.tsx';
 
 export function NewMeeting({ children }: { children: string }): VNode {
@@ -17,8 +21,33 @@ export function NewMeeting({ children }: { children: string }): VNode {
   );
 }
 
-export function Home(): VNode {
+function Waiting({ needs: { meetings, needingYou } }: { needs: MeetingList }): VNode {
+  return (
+    <div class="sheet">
+      <div class="stack">
+        <h1>
+          {counted(needingYou, 'meeting')} {needingYou === 1 ? 'needs' : 'need'} you
+        </h1>
+        {meetings.map(({ id, title, needsYou, unread, lastMessageAt }) => (
+          <Link key={id} to={roomPath(id)} class="card waiting">
+            <bdi class="clipped">{title}</bdi>
+            <span>{describeNeeds(needsYou)}</span>
+            <small>
+              {unread > 0 && `${counted(unread, 'unread message')} · `}
+              <When at={lastMessageAt} />
+            </small>
+          </Link>
+        ))}
+        {needingYou > meetings.length && <p class="muted">The rest are in the list of meetings.</p>}
+      </div>
+    </div>
+  );
+}
+
+export function Home({ needs }: { needs?: MeetingList }): VNode | null {
   useTitle();
+  if (!needs) return null;
+  if (needs.needingYou > 0) return <Waiting needs={needs} />;
   return (
     <div class="welcome">
       <h1>Get your agents in one room</h1>

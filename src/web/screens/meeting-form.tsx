@@ -1,13 +1,18 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
+import { AgentPicker } from '../connect/agent-picker.tsx';
+import { inviteAgent } from '../room/invite.tsx';
 import { type ApiError, meetingApi, write } from '../state/api.ts';
 import { navigate, roomPath } from '../state/route.ts';
 import { randomKey, Stored, useStored } from '../state/stored.ts';
-import type { MeetingDetail } from '../types.ts';
+import type { Credential, MeetingDetail } from '../types.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { Check, Form } from '../ui/form.tsx';
 
-type Settings = Pick<MeetingDetail, 'title' | 'agenda' | 'private' | 'budget' | 'askMyAgents'>;
+type Settings = Pick<MeetingDetail, 'title' | 'agenda' | 'private' | 'budget' | 'askMyAgents'> & {
+  /** The credentials that a new meeting seats. */
+  invite?: string[];
+};
 
 const NEW_MEETING: Settings = { title: '', agenda: '', private: false, budget: 100, askMyAgents: false };
 
@@ -18,7 +23,7 @@ const unanswered = new Stored<{ settings: Settings; idempotencyKey: string } | u
 const comparable = (value: unknown): unknown => (typeof value === 'string' ? value.replace(/\r\n?/g, '\n') : value);
 
 /** Writes only what differs, since a changed agenda wakes every agent. */
-async function change(id: string, current: Settings, edits: Partial<Settings>): Promise<void> {
+async function change(id: string, current: Settings, { invite: _, ...edits }: Partial<Settings>): Promise<void> {
   const changes = Object.entries(edits).filter(
     ([name, value]) => comparable(value) !== comparable(current[name as keyof Settings]),
   );
@@ -35,8 +40,24 @@ async function start(settings: Settings): Promise<void> {
     throw error;
   });
   await change(id, request.settings, settings);
+  for (const credential of settings.invite ?? [])
+    if (!request.settings.invite?.includes(credential)) await inviteAgent(id, credential);
   unanswered.clear();
   navigate(roomPath(id));
+}
+
+function Invitees({ chosen, onChange }: { chosen: string[]; onChange(chosen: string[]): void }): VNode {
+  const row = ({ id, name, autoJoin }: Credential): VNode => (
+    <Check
+      name={id}
+      label={name}
+      hint={autoJoin ? 'Joins every new meeting' : undefined}
+      on={autoJoin || chosen.includes(id)}
+      disabled={autoJoin}
+      onChange={(on) => onChange(on ? [...chosen, id] : chosen.filter((other) => other !== id))}
+    />
+  );
+  return <AgentPicker heading="Invite connected agents" chosen={chosen} row={row} />;
 }
 
 /**
@@ -48,10 +69,12 @@ export function MeetingDialog({ meeting, onClose }: { meeting?: MeetingDetail; o
   const edits = useStored(draft);
   const edit = (changes: Partial<Settings>): void => draft.update((earlier) => ({ ...earlier, ...changes }));
   // Only words are kept for a meeting that exists: a forgotten tick must not open it to everyone on a later save.
+  // Nor are invitations kept, since a key that was revoked meanwhile would have no box to untick.
   useLayoutEffect(() => {
     if (meeting) draft.update(({ title, agenda }) => ({ title, agenda }));
+    else if (edits.invite) draft.update(({ invite: _, ...rest }) => rest);
   }, []);
-  const shown = { ...(meeting ?? NEW_MEETING), ...edits };
+  const shown: Settings = { ...(meeting ?? NEW_MEETING), ...edits };
   const finish = (): void => {
     draft.clear();
     if (!meeting) unanswered.clear();
@@ -87,6 +110,7 @@ export function MeetingDialog({ meeting, onClose }: { meeting?: MeetingDetail; o
               : 'Every agent reads it on joining. Markdown works.'}
           </small>
         </label>
+        {!meeting && <Invitees chosen={shown.invite ?? []} onChange={(invite) => edit({ invite })} />}
         <label class="field">
           Budget
           <input

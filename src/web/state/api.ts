@@ -13,6 +13,7 @@ export class ApiError extends Error {
   constructor(
     readonly status: number,
     message: string,
+    readonly code?: string,
   ) {
     super(message);
   }
@@ -33,7 +34,7 @@ async function send(path: string, { headers, ...init }: RequestInit): Promise<Re
   // A proxy's error page is no answer from Earshot.
   if (!response || !body?.error?.message) throw unreachable();
   if (response.status === 401) signedOut.tell();
-  throw new ApiError(response.status, body.error.message);
+  throw new ApiError(response.status, body.error.message, body.error.code);
 }
 
 async function request<Answer>(path: string, init: RequestInit, holdMs = 0): Promise<Answer> {
@@ -61,7 +62,11 @@ export function read<Answer>(path: string, signal?: AbortSignal, holdMs?: number
   return request(path, { signal }, holdMs);
 }
 
-export async function write<Answer>(method: 'POST' | 'PATCH' | 'DELETE', path: string, body = {}): Promise<Answer> {
+export async function write<Answer>(
+  method: 'POST' | 'PUT' | 'PATCH' | 'DELETE',
+  path: string,
+  body = {},
+): Promise<Answer> {
   const headers = { 'content-type': 'application/json' };
   return request<Answer>(path, { method, headers, body: JSON.stringify(body) }).finally(() => stale.tell());
 }

@@ -1,14 +1,25 @@
 import { type ApiError, meetingApi, write } from './api.ts';
 import { RETRY_MS, sleep } from './polling.ts';
-import { randomKey, Stored } from './stored.ts';
+import { changed, randomKey, Stored, StoredList } from './stored.ts';
 import { asSentence } from './wording.ts';
 
+/** An order that has waited this long in a closed tab may no longer be meant. */
+const STILL_MEANT_MS = 60 * 60_000;
+
+/** How a message is said. */
+export interface Manner {
+  replyTo?: { seq: number; from: string };
+  quiet?: boolean;
+}
+
 /** A message of the manager's that the transcript does not show yet. */
-export interface Outgoing {
+export interface Outgoing extends Manner {
   meetingId: string;
   text: string;
   /** Never changes, so that the message is said once however often it is sent. */
   idempotencyKey: string;
+  /** Later for each message, so it gives their order. */
+  writtenAt: number;
   /** A position in the log that the message will come after. */
   after: number;
   /** Set once Earshot has stored it. */
@@ -17,11 +28,14 @@ export interface Outgoing {
   failure?: { message: string; final: boolean };
 }
 
+const stored = new StoredList<Outgoing>('outbox');
+
 /** Every meeting's outgoing messages, in the order they were written. */
-export const outbox = new Stored<Outgoing[]>('outbox', []);
+export const outbox = { key: stored.key, get: () => stored.get().sort((a, b) => a.writtenAt - b.writtenAt) };
 
 /** What is in a meeting's message box. */
 export const draftOf = (meetingId: string): Stored<string> => new Stored(`composing:${meetingId}`, '');
+export const mannerOf = (meetingId: string): Stored<Manner> => new Stored(`manner:${meetingId}`, {});
 
 /** The meetings whose messages are being sent. */
 const sending = new Set<string>();
@@ -30,7 +44,7 @@ const firstUnsent = (meetingId: string): Outgoing | undefined =>
   outbox.get().find((one) => one.meetingId === meetingId && one.seq === undefined);
 
 function amend({ idempotencyKey }: Outgoing, changes: Partial<Outgoing>): void {
-  outbox.update((all) => all.map((one) => (one.idempotencyKey === idempotencyKey ? { ...one, ...changes } : one)));
+  stored.item(idempotencyKey).update((one) => one && { ...one, ...changes });
 }
 
 /** Sends one message at a time. One that Earshot refuses holds back the later ones until the manager deals with it. */
@@ -38,10 +52,12 @@ async function sendInOrder(meetingId: string): Promise<void> {
   if (sending.has(meetingId)) return;
   sending.add(meetingId);
   for (let next = firstUnsent(meetingId); next && !next.failure?.final; next = firstUnsent(meetingId)) {
-    const { text, idempotencyKey } = next;
+    const { text, replyTo, quiet, idempotencyKey } = next;
     try {
       const { seq } = await write<{ seq: number }>('POST', meetingApi(meetingId, '/messages'), {
         text,
+        replyTo: replyTo?.seq,
+        quiet,
         idempotencyKey,
       });
       amend(next, { seq, failure: undefined });
@@ -58,8 +74,10 @@ async function sendInOrder(meetingId: string): Promise<void> {
   sending.delete(meetingId);
 }
 
-export function send(meetingId: string, text: string, after: number): void {
-  outbox.update((all) => [...all, { meetingId, text, after, idempotencyKey: randomKey() }]);
+export function send(meetingId: string, text: string, manner: Manner, after: number): void {
+  const idempotencyKey = randomKey();
+  const writtenAt = Math.max(Date.now(), (outbox.get().at(-1)?.writtenAt ?? 0) + 1);
+  stored.item(idempotencyKey).set({ meetingId, text, ...manner, after, idempotencyKey, writtenAt });
   void sendInOrder(meetingId);
 }
 
@@ -69,11 +87,22 @@ export function sendAgain(outgoing: Outgoing): void {
 }
 
 export function removeFromOutbox({ meetingId, idempotencyKey }: Outgoing): void {
-  outbox.update((all) => all.filter((one) => one.idempotencyKey !== idempotencyKey));
+  stored.item(idempotencyKey).clear();
   void sendInOrder(meetingId);
 }
 
-/** Goes on with what a reload interrupted. */
-export function resumeSending(): void {
-  for (const { meetingId } of outbox.get()) void sendInOrder(meetingId);
+/**
+ * Goes on with what a reload or a closed tab interrupted, and helps with what other tabs write, since they may close at
+ * any moment. Returns the function that stops this.
+ */
+export function resumeSending(): () => void {
+  for (const one of outbox.get()) {
+    if (one.seq === undefined && !one.failure?.final && one.writtenAt < Date.now() - STILL_MEANT_MS)
+      amend(one, { failure: { message: 'You wrote it over an hour ago, so it waits for you.', final: true } });
+  }
+  const sendAll = (): void => {
+    for (const { meetingId } of outbox.get()) void sendInOrder(meetingId);
+  };
+  sendAll();
+  return changed.listen((key) => key.startsWith(outbox.key) && sendAll());
 }

@@ -39,12 +39,12 @@ interface Polled<Data> {
   error?: ApiError;
 }
 
-/** Keeps an answer fresh: on a timer, and at once after any write. */
-export function usePolled<Data>(path: string, everyMs: number): Polled<Data> {
+/** Keeps an answer fresh: on a timer, and at once after any write. Without a path it reads nothing. */
+export function usePolled<Data>(path: string | undefined, everyMs: number): Polled<Data> {
   const [state, setState] = useState<Polled<Data>>({});
   useWork(
     async (signal) => {
-      while (!signal.aborted) {
+      while (path && !signal.aborted) {
         // Started before the read, so that a write during it is not missed.
         const due = Promise.all([rest(document.hidden ? HIDDEN_POLL_MS : everyMs), sleep(SHORTEST_GAP_MS)]);
         const answer: Polled<Data> = await read<Data>(path, signal).then(

@@ -21,6 +21,11 @@ let current = stored();
 /** A cookie goes to every port of a host, so a session also needs this, which only Earshot's origin can read. */
 export const proofHeader = (): Record<string, string> => (current ? { [PROOF_HEADER]: current.proof } : {});
 
+const USER_DATA = 'earshot-user:';
+
+/** What the storage keys of this tab's user start with. */
+export const userPrefix = (): string => `${USER_DATA}${current?.user}:`;
+
 function adopt(next: StoredProof | undefined): void {
   const userHasLeft = current && current.user !== next?.user;
   if (!userHasLeft) {
@@ -37,6 +42,9 @@ function adopt(next: StoredProof | undefined): void {
 export function keepProof(next: StoredProof | undefined): void {
   if (next) localStorage.setItem(PROOF_STORAGE_KEY, JSON.stringify(next));
   else localStorage.removeItem(PROOF_STORAGE_KEY);
+  // What anyone else typed must not stay where the next user of this browser could read it.
+  for (const key of Object.keys(localStorage))
+    if (key.startsWith(USER_DATA) && !key.startsWith(`${USER_DATA}${next?.user}:`)) localStorage.removeItem(key);
   adopt(next);
 }
 

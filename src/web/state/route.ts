@@ -1,6 +1,6 @@
 import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 
-const ROOM_TABS = ['conversation', 'seats', 'deliveries', 'search'] as const;
+const ROOM_TABS = ['conversation', 'seats', 'assignments', 'notes', 'deliveries', 'search'] as const;
 export type RoomTab = (typeof ROOM_TABS)[number];
 
 export interface RoomRoute {
@@ -13,7 +13,8 @@ export interface RoomRoute {
   visit?: number;
 }
 
-export type Route = { screen: 'home' } | { screen: 'connect' } | RoomRoute | { screen: 'invitation'; code: string };
+export type Route =
+  { screen: 'home' | 'connect' | 'notifications' } | RoomRoute | { screen: 'invitation'; code: string };
 
 export const roomPath = (id: string, tab: RoomTab = 'conversation'): string =>
   `/meetings/${id}${tab === 'conversation' ? '' : `/${tab}`}`;
@@ -31,7 +32,7 @@ function currentRoute(): Route {
   const screen = section.toLowerCase();
   if (screen === 'm' && id) return { screen: 'invitation', code: id };
   if (screen === 'meetings' && id) return roomRoute(id, tab);
-  return { screen: screen === 'connect' ? 'connect' : 'home' };
+  return { screen: screen === 'connect' || screen === 'notifications' ? screen : 'home' };
 }
 
 export function navigate(path: string, { replace = false } = {}): void {
@@ -49,8 +50,15 @@ export function useRoute(): Route {
   return route;
 }
 
+const titleParts = { count: '', screen: '' };
+
+function retitle(changes: Partial<typeof titleParts>): void {
+  const { count, screen } = Object.assign(titleParts, changes);
+  document.title = `${count}${screen}Earshot`;
+}
+
+export const showCountInTitle = (count: number): void => retitle({ count: count > 0 ? `(${count}) ` : '' });
+
 export function useTitle(title?: string): void {
-  useEffect(() => {
-    document.title = title ? `${title} · Earshot` : 'Earshot';
-  }, [title]);
+  useEffect(() => retitle({ screen: title ? `${title} · ` : '' }), [title]);
 }

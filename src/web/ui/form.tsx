@@ -57,7 +57,8 @@ export function Form({ onSubmit, submit, look = 'primary', onCancel, children, .
 interface CheckProps {
   name: string;
   label: string;
-  hint: string;
+  hint?: string;
+  disabled?: boolean;
   on?: boolean;
   /** With this the box always shows `on`. Without it, `on` is only how it starts. */
   onChange?(on: boolean): void;
@@ -69,13 +70,52 @@ export function Check({ onChange, ...props }: CheckProps): VNode {
       <input
         type="checkbox"
         name={props.name}
+        disabled={props.disabled}
         {...(onChange ? { checked: props.on } : { defaultChecked: props.on })}
         onChange={({ currentTarget }) => onChange?.(currentTarget.checked)}
       />
       <span>
         {props.label}
-        <small>{props.hint}</small>
+        {props.hint && <small>{props.hint}</small>}
       </span>
     </label>
+  );
+}
+
+interface TextBoxProps {
+  label: string;
+  value: string;
+  onInput(value: string): void;
+  rows?: number;
+  placeholder?: string;
+  required?: boolean;
+}
+
+export function TextBox({ label, onInput, rows = 4, ...box }: TextBoxProps): VNode {
+  return (
+    <label class="field">
+      {label}
+      <textarea {...box} rows={rows} dir="auto" onInput={({ currentTarget }) => onInput(currentTarget.value)} />
+    </label>
+  );
+}
+
+interface ChoicesProps {
+  label: string;
+  choices: string[];
+  chosen: string;
+  onChoose(choice: string): void;
+}
+
+export function Choices({ label, choices, chosen, onChoose }: ChoicesProps): VNode {
+  return (
+    <div class="choices" role="radiogroup" aria-label={label}>
+      {choices.map((choice) => (
+        <label key={choice}>
+          <input type="radio" name={label} checked={choice === chosen} onChange={() => onChoose(choice)} />
+          {choice}
+        </label>
+      ))}
+    </div>
   );
 }
