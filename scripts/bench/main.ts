@@ -12,6 +12,7 @@ import { isolation } from './sections/isolation.ts';
 import { longMeeting } from './sections/long-meeting.ts';
 import { meetingList } from './sections/meeting-list.ts';
 import { migration } from './sections/migration.ts';
+import { pageOpen } from './sections/page-open.ts';
 import { requests } from './sections/requests.ts';
 import { scale } from './sections/scale.ts';
 import { survey } from './sections/survey.ts';
@@ -28,6 +29,7 @@ const SECTIONS: Record<string, (bench: Bench) => Promise<void>> = {
   bystander,
   'long-meeting': longMeeting,
   'meeting-list': meetingList,
+  'page-open': pageOpen,
   waiters,
   scale,
   'inbox-latency': inboxLatency,

@@ -8,7 +8,8 @@ import { depthField } from './oauth/sign-ins.ts';
 import type { Bearer } from './types.ts';
 
 export const newManagerKey = (): string => `esm_${randomId(40)}`;
-export const newAgentKey = (): string => `esa_${randomId(40)}`;
+export const AGENT_KEY_PREFIX = 'esa_';
+export const newAgentKey = (): string => `${AGENT_KEY_PREFIX}${randomId(40)}`;
 
 const SEAT_TOKEN_PREFIX = 'est_';
 

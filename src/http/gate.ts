@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { challengeOf, resourceOf } from '../auth/oauth/metadata.ts';
 import type { Sessions } from '../auth/sessions.ts';
-import type { Tokens } from '../auth/tokens.ts';
+import { AGENT_KEY_PREFIX, type Tokens } from '../auth/tokens.ts';
 import type { Bearer } from '../auth/types.ts';
 import { EarshotError } from '../base/errors.ts';
 import { meetingOf } from '../base/ids.ts';
@@ -60,6 +60,12 @@ export class Gate {
 
   async agent(request: IncomingMessage): Promise<Agent> {
     const bearer = await this.bearer(request);
+    // Nothing is kept of a revoked key, so it is known only by its form.
+    if (!bearer && bearerTokenOf(request)?.startsWith(AGENT_KEY_PREFIX))
+      this.challenge(
+        request,
+        "This agent key was revoked, which ended its seats, or is not one of this server's. Ask your user for a new one.",
+      );
     if (!bearer || (bearer.kind === 'agent' && bearer.access && bearer.access.audience !== this.resource))
       this.challenge(
         request,

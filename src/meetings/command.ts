@@ -32,6 +32,8 @@ export interface AsSeat {
   meeting: string;
   seat: string;
   owner: string;
+  /** The credential's user, who may learn why a seat of another of their credentials has ended. */
+  ownersUser?: string;
 }
 
 export interface AsTask extends AsSeat {
@@ -43,8 +45,8 @@ export function meetingOfSeat(seat: string): string {
   return meetingOf(seat);
 }
 
-export function asSeat({ credential }: Pick<Agent, 'credential'>, seat: string): AsSeat {
-  return { meeting: meetingOfSeat(seat), seat, owner: credential };
+export function asSeat({ credential, user }: { credential: string; user?: string }, seat: string): AsSeat {
+  return { meeting: meetingOfSeat(seat), seat, owner: credential, ownersUser: user };
 }
 
 export function asTask({ credential }: Pick<Agent, 'credential'>, task: string): AsTask {

@@ -15,6 +15,10 @@ const REFUSALS = {
   revoked: ['unauthorized', 'This credential has been revoked. Ask its user for a new one.'],
   seat_knocking: ['not_seated', 'This seat is still knocking. Wait with meeting_wait until the manager lets it in.'],
   seat_left: ['not_seated', 'This seat has left. Call meeting_join with the link and this seat to come back.'],
+  seat_revoked: [
+    'not_seated',
+    'This seat ended when its credential was revoked. Call meeting_join with the link and this seat to take it over.',
+  ],
   seat_denied: ['not_seated', 'The manager did not let this seat in.'],
   seat_removed: ['not_seated', 'The manager removed this seat from the meeting.'],
   not_knocking: ['conflict', 'This seat is not knocking, so it cannot be admitted or denied.'],

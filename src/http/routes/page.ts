@@ -4,7 +4,7 @@ import express from 'express';
 import { type Handler, type Router, send } from '../router.ts';
 
 const BUILT = new URL('../../web/', import.meta.url);
-const SCREENS = ['/', '/connect', '/meetings/:id{/:tab}', '/m/:code'];
+const SCREENS = ['/', '/connect', '/notifications', '/meetings/:id{/:tab}', '/m/:code'];
 
 const HEADERS = {
   'content-security-policy': [

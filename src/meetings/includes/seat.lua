@@ -14,18 +14,19 @@ local function saveSeat(meeting, seat)
   saveRecord(MEETING_KEY.seats(meeting.id), seat.id, seat)
 end
 
--- The meeting and seat that a request names, if its credential owns the seat.
+-- The meeting and seat that a request names, if its credential owns the seat, and else why it is refused.
 local function loadOwnSeat(request)
   local meeting = loadMeeting(request.meeting)
   local seat = meeting and loadSeat(meeting, request.seat)
   if seat and seat.owner == request.owner then return meeting, seat end
+  local revoked = seat and seat.endedBy == 'revoked' and seat.user == request.ownersUser
+  return nil, nil, revoked and 'seat_revoked' or 'no_seat'
 end
 
 -- The meeting of a request that comes from either its manager or a seat, the seat if any, and else why it is refused.
 local function loadSpeaker(request)
   if request.manager then return loadManaged(request.meeting, request.manager), nil, 'no_meeting' end
-  local meeting, seat = loadOwnSeat(request)
-  return meeting, seat, 'no_seat'
+  return loadOwnSeat(request)
 end
 
 local function presentSeatIds(meeting)

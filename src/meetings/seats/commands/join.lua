@@ -50,7 +50,7 @@ if seat and (seat.status == 'removed' or seat.status == 'denied') then return re
 
 -- Coming back takes the current link, and a repeated request brings nobody back.
 local arrives = not seat or (not isPresent(seat) and input.resume ~= nil)
-if arrives and not input.code then return refuse('seat_left') end
+if arrives and not input.code then return refuse(seat.endedBy == 'revoked' and 'seat_revoked' or 'seat_left') end
 if not input.name then input.name, input.nameKeys = seat.name, seat.nameKeys end
 local holder = not seat and redis.call('HGET', MEETING_KEY.names(meeting.id), input.nameKeys[1])
 local namesake = holder and loadSeat(meeting, holder).owner == input.owner and holder or nil

@@ -4,8 +4,8 @@
 --#include meetings/includes/read-position.lua
 --#include meetings/includes/snapshot.lua
 
-local meeting, seat = loadOwnSeat(input)
-if not seat then return refuse('no_seat') end
+local meeting, seat, refusal = loadOwnSeat(input)
+if not seat then return refuse(refusal) end
 if isBeyondLog(meeting, seat, input.after) then return refuse('beyond_log') end
 
 local advanced = input.after and advanceRead(meeting, seat, input.after)

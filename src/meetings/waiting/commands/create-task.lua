@@ -4,8 +4,8 @@
 --#include meetings/includes/seat.lua
 --#include meetings/includes/tasks.lua
 
-local meeting, seat = loadOwnSeat(input)
-if not seat then return refuse('no_seat') end
+local meeting, seat, refusal = loadOwnSeat(input)
+if not seat then return refuse(refusal) end
 
 local task = input.task
 task.owner, task.createdAt, task.bytes = input.owner, now, TASK_BYTES

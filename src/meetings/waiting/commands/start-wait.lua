@@ -5,8 +5,8 @@
 --#include meetings/includes/snapshot.lua
 --#include meetings/includes/tasks.lua
 
-local meeting, seat = loadOwnSeat(input)
-if not seat then return refuse('no_seat') end
+local meeting, seat, refusal = loadOwnSeat(input)
+if not seat then return refuse(refusal) end
 if isBeyondLog(meeting, seat, input.after) then return refuse('beyond_log') end
 
 if isPresent(seat) then
