@@ -130,3 +130,28 @@ describe('an inbox', () => {
     await picky.hears('a secret word');
   }, 60_000);
 });
+
+test('an inbox that is owed its limit leaves new messages in their meeting, and takes them once it has room', async () => {
+  const { agent, inbox, meetings } = await newStandingAgent(room, 1);
+  const log = keys.inStream(inboxIdOf(agent.keyId), 'log');
+  const down = room.receiver.hook(() => 503);
+  await inbox.subscribe(down.url);
+  await meetings[0].say('owed');
+  await until(() => down.attempts.length > 0);
+  await room.earshot.withRedis(async (redis) => {
+    const at = Date.now();
+    const filler = (seq: number) => `{"type":"nudge","seq":${seq},"id":"filler","at":${at},"counts":{}}`;
+    for (let from = 2; from <= LIMITS.pointersOwed; from += 10_000)
+      await redis.rpush(log, ...range(10_000).map((index) => filler(from + index)));
+  });
+  const { cursor } = await inbox.poll(null);
+  const witness = room.receiver.hook();
+  await meetings[0].own.subscribe(witness.url);
+  await meetings[0].say('held back');
+  await witness.hears('held back');
+  expect((await inbox.poll(cursor)).events).toEqual([]);
+
+  await inbox.unsubscribe(down.url);
+  const event = await until(async () => (await inbox.poll(cursor)).events[0]);
+  expect(event.data.message.text).toBe('held back');
+});

@@ -115,6 +115,17 @@ describe('meeting_wait with no seat', () => {
     expect([new Set([...seatsIn(first), ...seatsIn(second)]).size, second.hasMore]).toEqual([23, false]);
   });
 
+  test('is what a read then advises, also when that meeting has closed', async () => {
+    const { agent, meetings } = await newStandingAgent(room, 2);
+    const [heard, own] = meetings.map((meeting) => meeting.own);
+    await own.wait(own.joined.after, { timeoutSeconds: 0 });
+    await agent.tool('meeting_wait', { timeoutSeconds: 0 });
+    await until(async () => (await heard.read()).next.includes('with no seat'));
+    expect((await own.read()).next).toContain('after=');
+    await meetings[0].api('POST', '/close');
+    expect((await heard.read()).next).toMatch(/is closed.*with no seat/);
+  });
+
   test('takes seat and after together or not at all', async () => {
     const { agent, meetings } = await newStandingAgent(room, 1);
     await expect(agent.tool('meeting_wait', { after: 0 })).rejects.toThrow('seat');

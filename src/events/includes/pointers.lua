@@ -9,26 +9,40 @@ local function originOf(pointer)
   return pointer.stream .. ' ' .. pointer.follower
 end
 
--- The last position that no subscription needs, and the set of the dead letters, which may lie before it.
-local function findOwed(stream)
-  local position, deadLetters = math.huge, {}
+-- The progress of each subscription that has a cursor.
+local function loadLiveProgress(stream)
+  local all = {}
   for _, laneId in ipairs(redis.call('HVALS', STREAM_KEY.lanes(stream.id))) do
     if loadRecord(STREAM_KEY.subscriptions(stream.id), laneId).replays ~= false then
-      local progress = loadRecord(STREAM_KEY.progress(stream.id), laneId)
-      position = math.min(position, progress.watermark)
-      for _, seq in ipairs(progress.deadLetters or {}) do deadLetters[seq] = true end
-      for _, seq in ipairs(progress.replaying or {}) do deadLetters[seq] = true end
+      all[#all + 1] = loadRecord(STREAM_KEY.progress(stream.id), laneId)
     end
   end
-  return position, deadLetters
+  return all
+end
+
+-- As a set. Those of an expired subscription count, since it has them back if it is made again.
+local function findDeadLetters(stream, liveProgress)
+  local deadLetters = {}
+  local function add(progress)
+    for _, seq in ipairs(progress.deadLetters or {}) do deadLetters[seq] = true end
+    for _, seq in ipairs(progress.replaying or {}) do deadLetters[seq] = true end
+  end
+  for _, progress in ipairs(liveProgress) do add(progress) end
+  for _, archived in ipairs(redis.call('HVALS', STREAM_KEY.archive(stream.id))) do
+    add(cjson.decode(cjson.decode(archived).progress))
+  end
+  return deadLetters
 end
 
 -- A dead letter is set aside, so that it can still be replayed without keeping every later entry.
 local function trim(stream)
   local through = stream.trimmed + TRIM_STEP
   if headOf(stream) - through < LIMIT.pointersKept then return end
-  local unneeded, deadLetters = findOwed(stream)
-  if unneeded < through then return end
+  local liveProgress = loadLiveProgress(stream)
+  for _, progress in ipairs(liveProgress) do
+    if progress.watermark < through then return end
+  end
+  local deadLetters = findDeadLetters(stream, liveProgress)
   for _, seq in ipairs(redis.call('HKEYS', STREAM_KEY.setAside(stream.id))) do
     if not deadLetters[tonumber(seq)] then redis.call('HDEL', STREAM_KEY.setAside(stream.id), seq) end
   end

@@ -7,7 +7,7 @@ import { Refused } from '../refusals.ts';
 import { LONGEST_WAIT_SECONDS } from '../schemas.ts';
 import { type OwnSeats, SeatList } from '../seats/seat-list.ts';
 import type { Agent, Only } from '../types.ts';
-import { DOORBELL, type Voice } from '../waiting/advice.ts';
+import { DOORBELL, type Voice, WAIT_ON_INBOX } from '../waiting/advice.ts';
 import type { TaskState } from '../waiting/tasks.ts';
 import { deadlineIn } from '../waiting/waiting.ts';
 import { type AsOwner, checkWait, type Ending, type StoredTask, startWait, type TaskRequest } from './commands.ts';
@@ -29,7 +29,7 @@ const asOwner = ({ credential }: Owner): AsOwner => ({ stream: inboxIdOf(credent
 const listenAgain = (voice: Voice): string =>
   voice === 'chat'
     ? `end your turn once you ${DOORBELL} (if you cannot, call meeting_wait with no seat)`
-    : 'call meeting_wait with no seat to keep listening';
+    : WAIT_ON_INBOX;
 
 function endsWait(hint: InboxHint, only: Only, waitId: string): boolean {
   if (isEntry(hint)) return mayLeaveUnread(hint, only);

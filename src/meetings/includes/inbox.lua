@@ -5,6 +5,7 @@
 --   wait    the id of its one wait
 --   tasks   the ids of its stored tasks, oldest first
 --   shared  the ways of listening that the shards were last told of
+--   sharing while they are being told again, the follower's count of changes
 local function loadInbox(inboxId)
   return loadRecord(INBOX_KEY.record(inboxId), 'state')
 end

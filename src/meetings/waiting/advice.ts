@@ -23,6 +23,8 @@ const LONG_QUIET_MS = 30 * MINUTE_MS;
 /** With no seat, so that a chat is set up once for every meeting. Subscribing again only refreshes it. */
 export const DOORBELL = 'subscribe to the meeting.unread event with no seat';
 
+export const WAIT_ON_INBOX = 'call meeting_wait with no seat to keep listening';
+
 type Verb = 'wait' | 'read' | 'send' | 'leave';
 
 /** A call, in the words of the caller's way of reaching Earshot. */
@@ -44,6 +46,8 @@ function adviceOnObstacle(view: FullView, voice: Voice, { quietMs = 0, wokenBy }
   if (view.status === 'removed') return 'The manager removed you from the meeting, so do not wait again.';
   if (view.status === 'denied') return 'The manager did not let you in, so do not wait again.';
   if (view.hasMore) return `There is more, so ${callTo(voice, 'read', { after })} before you answer.`;
+  if (view.meeting.status === 'closed' && wokenBy === 'inbox')
+    return `This meeting is closed, so tell your user the outcome, and ${WAIT_ON_INBOX}.`;
   if (view.meeting.status === 'closed')
     return 'The meeting is closed, so do not wait again; tell your user the outcome.';
   if (quietMs >= LONG_QUIET_MS) {
@@ -57,7 +61,7 @@ function adviceOnObstacle(view: FullView, voice: Voice, { quietMs = 0, wokenBy }
 
 function howToListen(voice: Voice, after: number | string, wokenBy?: WokenBy): string {
   const wait = callTo(voice, 'wait', { after });
-  if (wokenBy === 'inbox') return 'call meeting_wait with no seat to keep listening';
+  if (wokenBy === 'inbox') return WAIT_ON_INBOX;
   if (wokenBy && voice === 'chat') return 'end your turn, since your subscription wakes you';
   // The listener may be only a logger beside an agent that listens for itself.
   if (wokenBy) return 'end your turn, since a listener wakes you (unless you have been listening by yourself)';

@@ -17,15 +17,15 @@ local function differs(kinds, shared)
 end
 
 local inbox, follower = loadInbox(input.stream), loadFollower(input.stream, input.stream)
-if inbox and input.shared and input.shared.changes >= (inbox.sharedChanges or 0) then
-  inbox.shared, inbox.sharedChanges = input.shared.listeningBy, input.shared.changes
-  inbox.sharedUnreachable = input.shared.unreachable
+if inbox and input.shared and input.shared.changes == inbox.sharing then
+  inbox.shared, inbox.sharedUnreachable, inbox.sharing = input.shared.listeningBy, input.shared.unreachable, nil
   saveInbox(inbox)
 end
 local kinds = inbox and listeningKinds(follower)
-if kinds and (differs(kinds, inbox.shared) or follower.unreachable ~= inbox.sharedUnreachable) then
-  -- Another worker may have found nothing to share while this one was still sharing older word.
-  redis.call('SADD', SHARD_KEY.changedFollowers(), input.stream)
+-- Until the latest telling is known to have reached every shard, any of them may have any earlier word.
+if kinds and (inbox.sharing or differs(kinds, inbox.shared) or follower.unreachable ~= inbox.sharedUnreachable) then
+  inbox.sharing = follower.changes
+  saveInbox(inbox)
   local presence = { changes = follower.changes, listeningBy = kinds, unreachable = follower.unreachable }
   return reply({ owner = follower.owner, presence = presence })
 end
