@@ -6,7 +6,7 @@ import { jsonLines } from '../support/command.ts';
 import { CLI } from '../support/earshot.ts';
 import { useRoom } from '../support/room.ts';
 import { until } from '../support/until.ts';
-import { connectCodex } from './connected.ts';
+import { codexConfig, connectCodex } from './connected.ts';
 import { resultIn } from './model.ts';
 
 const room = useRoom();
@@ -87,7 +87,7 @@ test('a Codex that is open in a terminal is woken there', async () => {
   const { meeting, ann, model, workstation, wokenWith, listen } = await connected();
   workstation.write(
     '.codex/config.toml',
-    `${config(model.url)}\n[projects."${workstation.home}"]\ntrust_level = "trusted"`,
+    `${codexConfig(room.earshot, model.url)}\n[projects."${workstation.home}"]\ntrust_level = "trusted"`,
   );
   // Codex would start this daemon itself, and leave it running.
   workstation.start('codex', 'app-server', '--listen', 'unix://');

@@ -26,7 +26,7 @@ export async function connectClaudeCode(earshot: Earshot, env = {}) {
 }
 
 /** Its last table is the one in docs/connect.md. */
-const codexConfig = (earshot: Earshot, modelUrl: string, defaultModel: boolean) => `
+export const codexConfig = (earshot: Earshot, modelUrl: string, defaultModel: boolean) => `
 ${defaultModel ? '' : 'model = "scripted"'}
 model_provider = "scripted"
 check_for_update_on_startup = false
