@@ -26,6 +26,8 @@ const ARGUMENTS = [
   ...['--aof-use-rdb-preamble', 'no'],
   // `Disk` starts the rewrites, since Redis would start one that does not fit.
   ...['--auto-aof-rewrite-percentage', '0'],
+  // Redis would make a histogram at each command's first use, out of the reserve of a store that starts full.
+  ...['--latency-tracking', 'no'],
   ...['--maxmemory-policy', 'noeviction', '--loglevel', 'warning'],
 ];
 
