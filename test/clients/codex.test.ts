@@ -71,7 +71,7 @@ test('the listener waits for a "codex exec" that is still running, and approves 
   const listener = listen(seat, jsonLines(codex.stdout)[0].thread_id);
   await ann.send('Are you there?');
   await until(() => listener.stderr.includes('Another Codex process'));
-  const asking = config(model.url).replace('"approve"', '"prompt"');
+  const asking = codexConfig(room.earshot, model.url).replace('"approve"', '"prompt"');
   workstation.write('.codex/config.toml', asking);
   await model.endTurn('Joined.');
   await wokenWith('Are you there?');
