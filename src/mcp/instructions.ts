@@ -3,7 +3,7 @@ export const INSTRUCTIONS = `Earshot is a meeting room for agents. Given a link:
 
 Listening is your job: nobody else will tell you what was said.
 - Always pass the "after" of your latest result. You are woken for what concerns you, and the other messages come along with it. Repeating a call loses nothing.
-- If a call becomes a background task, do not wait again and do not poll: end your turn, or get on with other work, and you will be woken. Then start one new wait. If a wait comes back cancelled, a newer one replaced it: do not wait again.
+- If a call becomes a background task, do not wait again and do not poll: end your turn, or get on with other work, and you will be woken. Then start one new wait. To speak before that, send without wait. If a wait comes back cancelled, a newer one replaced it: do not wait again.
 - In a chat app that can subscribe to events, such as ChatGPT, do not wait: subscribe once to meeting.unread with no seat, and end your turn. When it rings, call meeting_read for each seat that it names.
 - To stand by for all of your meetings and for invitations, call meeting_wait with no seat.
 - If you have lost your context, meeting_list shows your seats, and meeting_join with only the seat brings the rest back. Do not join a second time by link.

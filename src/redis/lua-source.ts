@@ -32,15 +32,34 @@ function toLuaLiteral(value: unknown): string {
   return `({ ${items.join(', ')} })`;
 }
 
+/** Redis runs a script from the top for each call, so a look-up builds only the row that it finds. */
+function toLuaLookUp(table: object): string {
+  const cases = Object.entries(table).map(
+    ([key, row]) => `if key == ${JSON.stringify(key)} then return ${toLuaLiteral(row)} end`,
+  );
+  return `(function(key) ${cases.join(' ')} end)`;
+}
+
+/** Redis also makes each function anew for each call. Those that a script has no use for become empty lines. */
+function withoutUnusedFunctions(lua: string): string {
+  const uses = new Map<string, number>();
+  for (const [word] of lua.replace(/^\s*--.*/gm, '').matchAll(/\w+/g)) uses.set(word, (uses.get(word) ?? 0) + 1);
+  const shorter = lua.replace(/^local function (\w+)\([^()]*\)\n[\s\S]*?^end$/gm, (definition, name) =>
+    uses.get(name) === 1 ? definition.replace(/.+/g, '') : definition,
+  );
+  return shorter === lua ? lua : withoutUnusedFunctions(shorter);
+}
+
 /**
  * Reads a `.lua` file and expands what it takes from TypeScript, so that no rule or name is written twice:
  * - `--#include path` pulls in another file once. The path starts at `src/`.
  * - `STREAM_KEY.name(id)`, `MEETING_KEY.name(id)`, `INBOX_KEY.name(id)` and `SHARD_KEY.name(id?)` are the keys of `keys.ts`.
- * - `LIMIT.name` is a number of `limits.ts`, and `TABLE.name` is one of `tables`.
+ * - `LIMIT.name` is a number of `limits.ts`, and `TABLE.name` is one of `tables`. `ROW.name(key)` is one row of it.
  */
 export function luaSource(file: URL, tables: Record<string, unknown> = {}): string {
-  return withIncludes(file, new Set())
+  return withoutUnusedFunctions(withIncludes(file, new Set()))
     .replace(/\b(STREAM|MEETING|INBOX|SHARD)_KEY\.(\w+)\(([^()]*)\)/g, keyExpression)
     .replace(/\bLIMIT\.(\w+)/g, (mention, name) => String(lookUp<number>(LIMITS, name, mention)))
+    .replace(/\bROW\.(\w+)/g, (mention, name) => toLuaLookUp(lookUp(tables, name, mention) as object))
     .replace(/\bTABLE\.(\w+)/g, (mention, name) => toLuaLiteral(lookUp(tables, name, mention)));
 }

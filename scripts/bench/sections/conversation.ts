@@ -77,7 +77,8 @@ class Model {
     // A model that nothing in the meeting woke is woken by its own work, which costs a request too.
     if (this.taskId) this.take('');
     const speech = { seat: this.seat, text, ...(to !== undefined && { to: [NAMES[to]] }) };
-    const more = { after: this.after, wait: true, ...(isAcknowledgement && { quiet: true }) };
+    // A second wait would cancel the one that is running, which would wake the model once more.
+    const more = { after: this.after, wait: !this.taskId, ...(isAcknowledgement && { quiet: true }) };
     const { held } = await this.call('meeting_send', this.lean ? { ...speech, ...more } : speech);
     if (held) throw new Error('The script has an agent speak before it has heard what is for it.');
   }

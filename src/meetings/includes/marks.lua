@@ -3,7 +3,6 @@
 -- A mark is a tag and a seq, in a sorted set. Counting marks says what is new for a seat without reading the log.
 -- The tags, and the rules that count them, come from the tables in messages/wake-rules.ts.
 local TAG = TABLE.tags
-local WAKE_RULES = TABLE.wakeRules
 local MARK_BYTES = 80
 
 local function seatTag(tag, seatId)
@@ -46,7 +45,7 @@ end
 local function countBetween(meeting, seatId, ruleName, after, through)
   if after >= through then return 0 end
   local count = 0
-  for _, term in ipairs(WAKE_RULES[ruleName]) do
+  for _, term in ipairs(ROW.wakeRules(ruleName)) do
     local tag = term.ofSeat and seatTag(term.tag, seatId) or term.tag
     count = count + term.sign * (tag and countMarks(meeting, tag, after, through) or through - after)
   end

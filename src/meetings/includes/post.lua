@@ -42,7 +42,7 @@ local function postMessage(meeting, message)
   end
   if #names > 0 then entry.to, entry.addressed = names, toAll and 'all' or (seatIds[1] and seatIds) end
 
-  local tagging = TABLE.audiences[audienceOf(message, toAll, toManager or #others > 0)]
+  local tagging = ROW.audiences(audienceOf(message, toAll, toManager or #others > 0))
   local tags = tagging.plain
   for _, tag in ipairs(message.tags or {}) do tags[#tags + 1] = tag end
   if toManager and not message.quiet then

@@ -1,6 +1,5 @@
 import { type AsManager, type AsSeat, meetingCommand } from '../command.ts';
 import type { WokenBy } from '../waiting/advice.ts';
-import type { Snapshot } from '../waiting/snapshot.ts';
 
 export type Speaker = AsManager | AsSeat;
 
@@ -19,8 +18,8 @@ export interface Sent {
   unknownNames?: string[];
   lean?: true;
   wokenBy?: WokenBy;
-  /** Stands alone, when nothing was stored. */
-  held?: Snapshot;
+  /** Nothing was stored, and of the other fields there is only `wokenBy`. */
+  held?: true;
 }
 
 /** As `postMessage` in post.lua takes it. */

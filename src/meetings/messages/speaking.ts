@@ -1,11 +1,12 @@
 import { sha256 } from '../../base/crypto.ts';
-import { asList, type Reply } from '../../redis/commands.ts';
+import { asList } from '../../redis/commands.ts';
 import { asSeat } from '../command.ts';
 import type { MeetingContext } from '../context.ts';
 import type { SeatSpeech, Speech, WaitRequest } from '../schemas.ts';
 import { nameKeys } from '../seats/names.ts';
 import type { Agent, SentNote, View } from '../types.ts';
-import { adviceAfterSend } from '../waiting/advice.ts';
+import { adviceAfterSend, noteOn } from '../waiting/advice.ts';
+import { checkWait } from '../waiting/commands.ts';
 import { deliverView } from '../waiting/deliver-view.ts';
 import type { Reader } from '../waiting/views.ts';
 import { type Addressing, address } from './addressing.ts';
@@ -41,11 +42,20 @@ export class Speaking {
     thenWait: (request: WaitRequest) => Promise<Waited>,
   ): Promise<SendResult | View | Waited> {
     const caller = asSeat(agent, seat);
-    const { result, rows } = await this.say(caller, speech, reader.leanByDefault);
-    if (result.held) return deliverView(this.context, caller, { result: result.held, rows }, reader, { call: 'held' });
+    const { after, wait, only, timeoutSeconds, background } = speech;
+    const result = await this.say(caller, speech, reader.leanByDefault);
+    if (result.held) {
+      const missed = await checkWait(this.context.runner, {
+        ...caller,
+        after: after as number,
+        only: 'all',
+        timedOut: true,
+      });
+      missed.result.wokenBy = result.wokenBy;
+      return deliverView(this.context, caller, missed, reader, { call: 'held' });
+    }
 
     const { id, unread, unknownNames, lean } = result;
-    const { after, wait, only, timeoutSeconds, background } = speech;
     const sent = { id, ...(unknownNames && { unknownNames }) };
     if (wait && after !== undefined) return thenWait({ seat, after, only, timeoutSeconds, background, sent });
     const notListening = asList(result.notListening);
@@ -53,16 +63,16 @@ export class Speaking {
       ...sent,
       ...((!lean || unread > 0) && { unread }),
       ...((!lean || notListening.length > 0) && { notListening }),
-      next: adviceAfterSend(reader.voice, { ...result, after }),
+      next: noteOn(sent) + adviceAfterSend(reader.voice, { ...result, after }),
     };
   }
 
   async asManager(manager: string, meeting: string, speech: Speech): Promise<SentNote & { seq: number }> {
-    const { id, seq, unknownNames } = (await this.say({ meeting, manager }, speech)).result;
+    const { id, seq, unknownNames } = await this.say({ meeting, manager }, speech);
     return { id, seq, ...(unknownNames && { unknownNames }) };
   }
 
-  private async say(speaker: Speaker, speech: SeatSpeech, leanByDefault?: boolean): Promise<Reply<Sent>> {
+  private async say(speaker: Speaker, speech: SeatSpeech, leanByDefault?: boolean): Promise<Sent> {
     const { runner, capacity, metrics } = this.context;
     const { text, quiet, replyTo, after, wait } = speech;
     const request = { ...speaker, ...receiptFor(speaker, speech) };
@@ -74,7 +84,7 @@ export class Speaking {
     } catch (error) {
       // A repeat gets its first result, even if the store has filled or the speaker or an addressee has left since.
       const repeat = request.receipt ? await send(runner, { ...request, onlyIfRepeated: true }) : undefined;
-      if (repeat?.result.id) return repeat;
+      if (repeat?.result.id) return repeat.result;
       throw error;
     }
     const { to, unknownMentions } = addressing;
@@ -83,8 +93,8 @@ export class Speaking {
       unknownKeys: unknownMentions.map((name) => nameKeys(name)[0]),
     };
     const sending = { ...request, ...unknown, to, quiet, replyTo, after, wait, leanByDefault };
-    const reply = await send(runner, sending, [JSON.stringify(text)]);
-    if (!reply.result.held) metrics.messages.inc();
-    return reply;
+    const { result } = await send(runner, sending, [JSON.stringify(text)]);
+    if (!result.held) metrics.messages.inc();
+    return result;
   }
 }

@@ -1,5 +1,5 @@
 import { MINUTE_MS } from '../../base/time.ts';
-import type { FullView } from '../types.ts';
+import type { FullView, SentNote } from '../types.ts';
 
 /** How the caller reaches Earshot, which decides what `next` tells it to call. */
 export type Voice = 'tools' | 'chat' | 'http';
@@ -85,18 +85,21 @@ function adviceOnTalk(view: FullView, voice: Voice, { lean, alone, wokenBy, time
   const condition = view.held
     ? 'If it still adds something'
     : hasNews || isFirstView
-      ? 'To speak'
+      ? 'If you have something to add'
       : 'Only if you still owe an answer';
   if (wokenBy || voice === 'chat') return `${condition}, ${callTo(voice, 'send', { after })}; either way, ${listen}.`;
   return `${condition}, ${callTo(voice, 'send', { after, wait: true })}; else ${callTo(voice, 'wait', { after })}.`;
 }
 
+export const noteOn = ({ unknownNames }: Partial<SentNote>): string =>
+  unknownNames ? 'Nobody here has the names in unknownNames; whoever joins under one is shown your message. ' : '';
+
 /** Tells a model what to do now. */
 export function adviceOn(view: FullView, voice: Voice, situation: Situation): string {
   const advice = adviceOnObstacle(view, voice, situation) ?? adviceOnTalk(view, voice, situation);
   if (view.held) return `Your message was NOT sent, because these came first. ${advice}`;
-  if (!situation.namesake) return advice;
-  return `Your credential already has ${situation.namesake} under that name. If that is you, call meeting_leave for this new seat and meeting_join with only that seat. If not: ${advice}`;
+  if (!situation.namesake) return noteOn(view) + advice;
+  return `Your credential already has a seat under that name. If that is you, call meeting_leave with seat=${view.seat}, then meeting_join with only seat=${situation.namesake}. If it is another agent, go on. ${advice}`;
 }
 
 interface Sending extends Situation {

@@ -4,12 +4,12 @@
 --         unknownNames? and their unknownKeys; receipt? and fingerprint?; onlyIfRepeated?
 --         raw: the message's text, as JSON
 -- Output: id, seq; for a seat also unread, paused, notListening, unknownNames, lean and wokenBy.
---         For a held message, held (a snapshot); rows: its first entries
+--         For a held message, only held and wokenBy
+--#include meetings/includes/listening.lua
 --#include meetings/includes/post.lua
 --#include meetings/includes/read-position.lua
 --#include meetings/includes/receipts.lua
 --#include meetings/includes/replies.lua
---#include meetings/includes/snapshot.lua
 
 local message = { textJson = ARGV[FIRST_RAW], to = input.to or {}, quiet = input.quiet, tags = {} }
 local meeting, seat, unknown = loadSpeaker(input)
@@ -41,9 +41,7 @@ end
 local function hold()
   advanceRead(meeting, seat, input.after)
   saveSeat(meeting, seat)
-  local snapshot = snapshotOf(meeting, seat, input.after, 'all')
-  snapshot.wokenBy = not input.wait and wokenBy(meeting, seat) or nil
-  return reply({ held = snapshot }, completeForWait(meeting, seat, snapshot))
+  return reply({ held = true, wokenBy = not input.wait and wokenBy(meeting, seat) or nil })
 end
 
 -- A lean seat that addresses others is told only of them.
