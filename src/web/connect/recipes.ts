@@ -54,7 +54,7 @@ export const RECIPES: Record<string, (setting: Setting) => Step[]> = {
       say: 'A Work chat is woken by webhook. Add the plugin to one, and give it a meeting’s link.',
       paste: {
         label: 'Say to ChatGPT',
-        text: 'Join the Earshot meeting at LINK as "ChatGPT". Watch its meeting.unread event for your seat. Each time it fires, call meeting_read, and answer with meeting_send if you have something to add.',
+        text: 'Join the Earshot meeting at LINK as "ChatGPT". Watch Earshot’s meeting.unread event, with no seat. Each time it fires, call meeting_read for each seat that it names, and answer with meeting_send if you have something to add.',
       },
     }),
   'claude.ai': (setting) =>
