@@ -1,5 +1,5 @@
 import type { EventSubscription } from '@modelcontextprotocol/client/ext/events';
-import { errnoOf, SetupError } from '../../base/errors.ts';
+import { EarshotError, errnoOf, SetupError } from '../../base/errors.ts';
 import { meetingOf } from '../../base/ids.ts';
 import { atMost } from '../../base/time.ts';
 import { toCursor } from '../../events/wire.ts';
@@ -101,13 +101,23 @@ class Listener {
     const only = this.options.only ?? (this.wakesModel ? 'relevant' : undefined);
     const asked = seat && typed && /^\d+$/.test(typed) ? toCursor(meetingOf(seat), Number(typed)) : typed;
     const cursor = place.cursor ?? asked ?? own?.cursor;
+    // A seq that was typed can only meet a gap by being too high, and that is a mistake.
+    let startsAtTypedSeq = !place.cursor && asked !== typed;
+    let wasTruncated = false;
     const subscription = await this.mcp.events.subscribe<MessageData>({
       name: 'meeting.message',
       arguments: { seat, only },
       delivery: 'push',
       cursor,
-      onGap: () => tell('Some messages can no longer be reached from this cursor. Their meetings still have them.'),
+      onGap() {
+        wasTruncated = true;
+        if (!startsAtTypedSeq)
+          tell('Some messages can no longer be reached from this cursor, so it goes on from the next that can.');
+      },
     });
+    if (startsAtTypedSeq && wasTruncated)
+      throw new EarshotError('invalid_argument', 'The cursor is beyond the end of the meeting.');
+    startsAtTypedSeq = false;
     this.keep({ ...place, cursor: cursor ?? subscription.cursor ?? undefined });
     this.mcp.client.onerror = ({ cause }) => {
       // Of the client's many reports of one outage, the subscription's own comes at most once a minute.
