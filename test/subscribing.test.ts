@@ -102,7 +102,7 @@ describe('a bad request', () => {
     const other = await scene();
     const cases: [object, object][] = [
       [{ name: 'meeting.nothing' }, { code: -32023, data: { kind: 'event' } }],
-      [{ arguments: {} }, { code: -32602 }],
+      [{ arguments: { seat: {} } }, { code: -32602 }],
       [{ only: 'some' }, { code: -32602 }],
       [{ arguments: { seat: other.seat.id } }, { code: -32024 }],
       [{ arguments: { seat: 'nonsense' } }, { code: -32024 }],

@@ -133,11 +133,14 @@ export class Channels {
 
   private tidy(): void {
     const staleBefore = performance.now() - LINGER_MS;
+    const stale: string[] = [];
     for (const [name, channel] of this.channels) {
       if (channel.listeners.size > 0 || channel.unusedSince > staleBefore) continue;
       this.channels.delete(name);
-      this.subscriber?.unsubscribe(name).catch(() => {});
+      stale.push(name);
     }
+    while (this.subscriber && stale.length > 0)
+      this.subscriber.unsubscribe(...stale.splice(0, SUBSCRIBE_BATCH)).catch(() => {});
     // Only a command that goes unanswered shows that a silent connection is dead.
     this.subscriber?.ping().catch(() => {});
   }

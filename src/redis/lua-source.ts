@@ -55,11 +55,15 @@ function withoutUnusedFunctions(lua: string): string {
  * - `--#include path` pulls in another file once. The path starts at `src/`.
  * - `STREAM_KEY.name(id)`, `MEETING_KEY.name(id)`, `INBOX_KEY.name(id)` and `SHARD_KEY.name(id?)` are the keys of `keys.ts`.
  * - `LIMIT.name` is a number of `limits.ts`, and `TABLE.name` is one of `tables`. `ROW.name(key)` is one row of it.
+ * - `TAG.name` is one string of the table `tags`.
  */
 export function luaSource(file: URL, tables: Record<string, unknown> = {}): string {
   return withoutUnusedFunctions(withIncludes(file, new Set()))
     .replace(/\b(STREAM|MEETING|INBOX|SHARD)_KEY\.(\w+)\(([^()]*)\)/g, keyExpression)
     .replace(/\bLIMIT\.(\w+)/g, (mention, name) => String(lookUp<number>(LIMITS, name, mention)))
+    .replace(/\bTAG\.(\w+)/g, (mention, name) =>
+      toLuaLiteral(lookUp(tables.tags as Record<string, string>, name, mention)),
+    )
     .replace(/\bROW\.(\w+)/g, (mention, name) => toLuaLookUp(lookUp(tables, name, mention) as object))
     .replace(/\bTABLE\.(\w+)/g, (mention, name) => toLuaLiteral(lookUp(tables, name, mention)));
 }

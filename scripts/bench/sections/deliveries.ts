@@ -4,8 +4,8 @@ import type { Listeners } from '../listeners.ts';
 import { alternate, cpuPer, median, percentile, printTable, repeat, times } from '../measure.ts';
 
 const SHAPES = [
-  { meetings: 1000, each: 4, goals: ['', '20x', '2x', '2x', ''] },
-  { meetings: 10, each: 50, goals: ['', '', '3x', '4x', '0.67x'] },
+  { meetings: 1000, each: 4, goals: ['', '20x', '2x', '3x', ''] },
+  { meetings: 10, each: 50, goals: ['', '', '3x', '4x', '0.9x'] },
 ];
 const DELIVERIES = 24_000;
 /** Enough for the baseline that shakes hands for each one. */

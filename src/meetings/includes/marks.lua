@@ -2,7 +2,6 @@
 
 -- A mark is a tag and a seq, in a sorted set. Counting marks says what is new for a seat without reading the log.
 -- The tags, and the rules that count them, come from the tables in messages/wake-rules.ts.
-local TAG = TABLE.tags
 local MARK_BYTES = 80
 
 local function seatTag(tag, seatId)

@@ -37,9 +37,16 @@ export interface EndedTask {
 }
 
 interface CheckedTask extends EndedTask {
-  /** Only a working task has one. */
+  working?: undefined;
+  /** Only a task that has not ended has one. */
   snapshot?: Snapshot;
   questions?: Record<string, Question>;
+}
+
+/** The usual answer to a poll, kept small. */
+interface QuietTask {
+  working: { createdAt: number; quietSince: number };
+  questions?: undefined;
 }
 
 const here = import.meta.url;
@@ -53,7 +60,7 @@ export const createTask = meetingCommand<AsSeat & { task: TaskRequest & { id: st
   here,
   'create-task',
 );
-export const checkTask = meetingCommand<AsTask, CheckedTask>(here, 'check-task');
+export const checkTask = meetingCommand<AsTask, CheckedTask | QuietTask>(here, 'check-task');
 export const completeTask = meetingCommand<
   AsTask & { answer: string; showing: string; sharedPart?: string; through: number },
   EndedTask

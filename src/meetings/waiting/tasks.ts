@@ -62,6 +62,10 @@ export class Tasks {
     if (INBOX_TASK_ID.test(taskId)) return this.inbox.check(owner, taskId);
     const caller = asTask(owner, taskId);
     const { result, rows } = await checkTask(this.context.runner, caller);
+    if (result.working) {
+      const { createdAt, quietSince } = result.working;
+      return { id: taskId, createdAt, updatedAt: Math.max(createdAt, quietSince), status: 'working', quietSince };
+    }
     const { task, snapshot, questions = {} } = result;
     if (!snapshot) return this.ended(result);
 
@@ -70,9 +74,8 @@ export class Tasks {
     const asked = Object.values(questions);
     const updatedAt = Math.max(createdAt, quietSince);
     // A knock never keeps a seat from hearing. During a budget pause there is no hurry: no agent may answer.
-    if (snapshot.ready ? asked.some(({ kind }) => kind === 'budget') : asked.length > 0)
+    if (!snapshot.ready || asked.some(({ kind }) => kind === 'budget'))
       return { id, createdAt, updatedAt, status: 'input_required', quietSince, title, questions };
-    if (!snapshot.ready) return { id, createdAt, updatedAt, status: 'working', quietSince };
 
     const { meetingLog, runner } = this.context;
     const occasion = { call: 'wait', sent: task.sent } as const;

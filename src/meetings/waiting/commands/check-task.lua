@@ -1,6 +1,7 @@
 -- Reads a task, and while it is working looks for its answer and for questions to put to the person.
 -- Input:  meeting, seat, owner, task
--- Output: task; for an ended one sharedPart?, else snapshot and questions?; rows: the first entries, if it is ready
+-- Output: working, if there is nothing to tell; or else the task, with sharedPart? if it has ended, and otherwise with
+--         a snapshot and questions; rows: the first entries, if it is ready
 --#include meetings/includes/snapshot.lua
 --#include meetings/includes/tasks.lua
 
@@ -27,6 +28,10 @@ local seat = loadSeat(meeting, input.seat)
 if seat.owner ~= input.owner then return refuse('no_task') end
 markWaiting(meeting, seat, 'task')
 local snapshot = snapshotOf(meeting, seat, task.after, task.only)
-local entries = completeForWait(meeting, seat, snapshot)
 local mayAsk = task.canAsk and meeting.askMyAgents and seat.user == meeting.manager and seat.status == 'seated'
-return reply({ task = task, snapshot = snapshot, questions = mayAsk and questionsFor(meeting, seat) or nil }, entries)
+local questions = mayAsk and questionsFor(meeting, seat) or {}
+if not snapshot.ready and not next(questions) then
+  return reply({ working = { createdAt = task.createdAt, quietSince = snapshot.quietSince } })
+end
+local entries = completeForWait(meeting, seat, snapshot)
+return reply({ task = task, snapshot = snapshot, questions = questions }, entries)
