@@ -82,7 +82,7 @@ describe('with a keyboard', () => {
     await page.keyboard.press('Enter');
     await expect.poll(page.copied, PATIENCE).toMatch(/^run 12\d$/);
     await page.keyboard.press('Escape');
-    for (let presses = 0; presses < 6 && (await focused(page)) !== 'Pause'; presses++)
+    for (let presses = 0; presses < 8 && (await focused(page)) !== 'Pause'; presses++)
       await page.keyboard.press('Shift+Tab');
     expect(await focused(page)).toBe('Pause');
   });

@@ -72,6 +72,20 @@ test('text that would be slow to read or to lay out is shown as typed', async ()
   await expect.poll(page.texts, PATIENCE).toEqual(texts.map((text) => expect.stringContaining(text.trim())));
 });
 
+test('of a page of texts that are slow to lay out, only those near the screen are', async () => {
+  const page = await show(Array.from({ length: 40 }, (_, index) => `${'aא'.repeat(1300)} end ${index}`));
+  const laidOut = () =>
+    page.transcript
+      .locator('.markdown')
+      .evaluateAll((all) =>
+        all.flatMap((one, index) => (one.checkVisibility({ contentVisibilityAuto: true }) ? index : [])),
+      );
+  await expect.poll(laidOut, PATIENCE).toContain(39);
+  await expect.poll(async () => (await laidOut()).length, PATIENCE).toBeLessThan(10);
+  await page.choose('Go to the start');
+  await expect.poll(laidOut, PATIENCE).toContain(0);
+});
+
 test('a pile of accents on one letter is cut short', async () => {
   const page = await show([`before x${'\u0316'.repeat(3000)} after`]);
   expect(await page.texts()).toEqual([`before x${'\u0316'.repeat(30)}… after`]);

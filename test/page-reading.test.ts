@@ -60,13 +60,13 @@ describe('in a long meeting', () => {
     const page = await open(`/meetings/${meeting.id}`);
     const results = page.locator('.result p');
     await page.getByRole('link', { name: 'Search' }).click();
-    await page.getByRole('searchbox').fill('MESSAGE 4');
+    await page.getByRole('main').getByRole('searchbox').fill('MESSAGE 4');
     await page.keyboard.press('Enter');
     await shows(page.getByRole('status'), 'The newest 50 messages');
     await page.button('Older results').click();
     await expect.poll(() => results.count(), PATIENCE).toBe(100);
 
-    await page.getByRole('searchbox').fill('“message 40”');
+    await page.getByRole('main').getByRole('searchbox').fill('“message 40”');
     await page.button('Search').click();
     await shows(page.getByRole('status'), '11 messages');
     await results.last().click();

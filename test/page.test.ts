@@ -112,7 +112,7 @@ describe('the manager', () => {
     const page = await open(`/meetings/${meeting.id}`);
     await seat.send('one');
     await shows(page.getByRole('alert'), 'the agents are waiting for you');
-    await expect.poll(() => page.title(), PATIENCE).toMatch(/^Paused/);
+    await expect.poll(() => page.title(), PATIENCE).toMatch(/^\(\d+\) Paused/);
     await page.composer.fill('Go on');
     await page.button('Send').click();
     await isGone(page.locator('.pause'));

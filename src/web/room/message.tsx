@@ -18,6 +18,16 @@ const READERS_SHOWN = 6;
 /** The start of a long text. Only this is laid out until the reader asks for the rest. */
 const startOf = (text: string): string => text.slice(0, FOLDED.chars).split('\n', FOLDED.lines).join('\n');
 
+/** Up to these sizes any text is quick to lay out. Changes of direction or of font cost far more than letters do. */
+const CHEAP = { chars: 1000, beyondAscii: 40 };
+const CHARS_PER_LINE = 100;
+
+/** For a text that may be slow to lay out, a guess at its lines. The browser then does that only near the screen. */
+function deferredLines(text: string): number | undefined {
+  if (text.length <= CHEAP.chars && text.replace(/\p{ASCII}+/gu, '').length <= CHEAP.beyondAscii) return undefined;
+  return text.split('\n').reduce((sum, line) => sum + Math.max(1, Math.ceil(line.length / CHARS_PER_LINE)), 0);
+}
+
 interface Props {
   meetingId: string;
   message: TranscriptLine;
@@ -37,8 +47,14 @@ function Body({ message: { seq, text, to }, typed, keeper }: Props): VNode {
   }, [whole]);
   const start = startOf(text);
   const shown = whole ? text : start;
+  const lines = deferredLines(shown);
   return (
-    <div ref={body} class="message-body" data-seq={seq}>
+    <div
+      ref={body}
+      class={lines ? 'message-body deferred' : 'message-body'}
+      style={{ '--lines': lines }}
+      data-seq={seq}
+    >
       {typed ? <p class="typed source">{withoutAccentPiles(shown)}</p> : <Markdown text={shown} addressees={to} />}
       {start.length < text.trimEnd().length && (
         <Button icon={whole ? 'up' : 'down'} onPress={() => setWhole(!whole)}>
