@@ -46,6 +46,10 @@ export const LIMITS = {
   meetingsPerUser: 10_000,
   credentialsPerUser: 10_000,
   signInsPerGrant: 50,
+  /** A sign-in keeps only its latest tokens. A refresh is a repeat if it comes in the same 2 minutes as another. */
+  refreshesPerSignIn: 1000,
+  repeatedRefreshesPerSignIn: 100,
+  accessTokensPerSignIn: 100,
   subscriptionsPerFollower: 10,
   /** A lane outlives its subscription until `terminated` is sent, so there can be more than a full meeting's 2,000. */
   lanesPerStream: 4000,
@@ -53,6 +57,8 @@ export const LIMITS = {
   /** A stream of pointers keeps this many, and more only while a subscription is owed them. */
   pointersKept: 10_000,
   pointersOwed: 250_000,
+  /** Of one user's needs, those that wait in a shard for room among their notifications. */
+  needsQueuedPerShard: 2000,
   /** For one subscription to a stream of pointers, each from another source stream. */
   requestsInFlight: 16,
   /** An inbox keeps track of this many seats with unread messages, and a ring or a wait names the latest few. */

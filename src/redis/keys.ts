@@ -157,6 +157,8 @@ export const keys = {
 
   /** The grant that a user has just allowed an app, which is no credential until a code of it is redeemed. */
   offeredGrant: (pairHash: string): string => `${ROOT}:offered-grant:${pairHash}`,
+  /** Lists of the hashes of a sign-in's latest tokens, and the depth of its last refresh token. */
+  issuedTo: (signIn: string, part: string): string => `${ROOT}:issued-to:${signIn}:${part}`,
   grantSecret: (kind: string, secretHash: string): string => `${ROOT}:grant-secret:${kind}:${secretHash}`,
   /** What anyone may have stored before a person has allowed it, and the sorted set of those keys by age. */
   pending: (kind: string, idHash: string): string => `${OAUTH}:pending:${kind}:${idHash}`,

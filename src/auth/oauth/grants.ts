@@ -6,6 +6,7 @@ import { keys } from '../../redis/keys.ts';
 import { loadScript, type Script } from '../../redis/script.ts';
 import type { Bearer } from '../types.ts';
 import type { Clients } from './clients.ts';
+import { IssuedTokens } from './issued-tokens.ts';
 import type { OAuthParts } from './parts.ts';
 import { depthField, parseSignInId } from './sign-ins.ts';
 
@@ -31,6 +32,7 @@ export class Grants {
   private readonly addSignIn: Script<null>;
   private readonly endSignIn: Script<'ended' | 'last'>;
   private readonly useSecret: Script<'accepted' | 'reused' | 'ended' | 'revoked'>;
+  private readonly issuedTokens: IssuedTokens;
 
   constructor(
     private readonly parts: OAuthParts,
@@ -39,6 +41,7 @@ export class Grants {
     this.addSignIn = loadScript(parts.redis, new URL('lua/add-sign-in.lua', import.meta.url));
     this.endSignIn = loadScript(parts.redis, new URL('lua/end-sign-in.lua', import.meta.url));
     this.useSecret = loadScript(parts.redis, new URL('lua/use-secret.lua', import.meta.url));
+    this.issuedTokens = new IssuedTokens(parts.redis);
   }
 
   /** The grant that the user gave this app, or the newest if there are several, or else one that is not redeemed yet. */
@@ -81,9 +84,14 @@ export class Grants {
   async saveSecret(kind: SecretKind, secret: string, { jti: _, ...issued }: Issued): Promise<void> {
     const { redis } = this.parts;
     const { grant, suffix } = parseSignInId(issued.grantId);
-    // Counted from its sign-in's depth, where the provider counts from the token that it replaces.
-    if (kind === 'refresh') issued.rotations = Number(await redis.hget(keys.grant(grant), depthField(suffix)));
-    await redis.set(keys.grantSecret(kind, sha256(secret)), JSON.stringify(issued), 'EXAT', issued.exp);
+    const hash = sha256(secret);
+    if (kind === 'refresh') {
+      // Counted from its sign-in's depth, where the provider counts from the token that it replaces.
+      const depth = Number(await redis.hget(keys.grant(grant), depthField(suffix)));
+      issued.rotations = depth;
+      await this.issuedTokens.addRefreshToken({ signIn: issued.grantId, hash, exp: issued.exp }, depth);
+    }
+    await redis.set(keys.grantSecret(kind, hash), JSON.stringify(issued), 'EXAT', issued.exp);
   }
 
   async findSecret(kind: SecretKind, secret: string): Promise<Issued | undefined> {
@@ -121,7 +129,9 @@ export class Grants {
     const { grant, suffix } = parseSignInId(grantId);
     const access = { client: clientId, audience: String(aud), expiresAt: exp * 1000, suffix: suffix || undefined };
     const bearer: Bearer = { kind: 'agent', user: accountId, credential: grant, access };
-    await this.parts.redis.set(keys.token(sha256(token)), JSON.stringify(bearer), 'EXAT', exp);
+    const hash = sha256(token);
+    await this.issuedTokens.addAccessToken({ signIn: grantId, hash, exp });
+    await this.parts.redis.set(keys.token(hash), JSON.stringify(bearer), 'EXAT', exp);
   }
 
   async findAccessToken(token: string): Promise<Issued | undefined> {
