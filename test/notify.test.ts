@@ -142,7 +142,6 @@ describe('a notification address', () => {
     ] as const)
       expect((await room.earshot.request(method, `/api/notify/${path}`, undefined, user.managerKey)).status).toBe(404);
     await knock(await newMeeting());
-    await until(() => room.earshot.withRedis((redis) => redis.keys(`*${notificationsOf(user.id)}:log`)).then(String));
     await api('PUT', '/notify', { url: hook.url });
     await sendTest();
     expect(meetingsIn(hook)).toEqual([null]);

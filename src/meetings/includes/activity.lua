@@ -5,15 +5,16 @@
 -- Another case of a need that is still open is not worth a notification until this much later.
 local NOTIFY_AGAIN_AFTER_MS = 60000
 
--- Appends to the manager's stream of needs in this shard, which exists once they have asked for notifications.
+-- Appends to the manager's stream of needs in this shard, while they have a notification address.
 local function notifyManager(meeting, reason)
   local notifiedAt = meeting.notifiedAt or {}
   local streamId = redis.call('GET', SHARD_KEY.needsStreamOf(meeting.manager))
   if not streamId or now < (notifiedAt[reason] or 0) + NOTIFY_AGAIN_AFTER_MS then return end
+  trimForwarded(streamId)
+  if redis.call('LLEN', STREAM_KEY.log(streamId)) >= LIMIT.needsQueuedPerShard then return end
   notifiedAt[reason] = now
   meeting.notifiedAt = notifiedAt
   appendEntry(streamId, 'need', fieldsOf({ reason = reason, meeting = meeting.id, title = meeting.title }))
-  trimForwarded(streamId)
 end
 
 -- Tells the manager of the needs that this command has raised and left open, and places the meeting in their list.

@@ -12,6 +12,7 @@ const command = <Input, Result = unknown>(name: string): Command<OnStream & Inpu
   defineCommand(MEETINGS, import.meta.url, name, ({ stream }) => keys.shardWith(stream));
 
 export const collectNeeds = command<{ name: string; destination: string }>('collect-needs');
+export const stopCollecting = command<object>('stop-collecting');
 export const setAddress = command<{ subscription: NewSubscription }, { sealedSecret: string }>('set-address');
 export const removeAddress = command<{ subscription: string }>('remove-address');
 export const appendTest = command<{ subscription: string }, { seq: number }>('append-test');

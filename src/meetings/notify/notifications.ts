@@ -7,7 +7,7 @@ import { toTarget } from '../../outbound/address-guard.ts';
 import { SHARDS } from '../../redis/keys.ts';
 import type { MeetingContext } from '../context.ts';
 import { Refused } from '../refusals.ts';
-import { appendTest, collectNeeds, deleteStream, removeAddress, setAddress } from './commands.ts';
+import { appendTest, collectNeeds, deleteStream, removeAddress, setAddress, stopCollecting } from './commands.ts';
 import { NOTIFICATIONS, notificationsOf, SHARD_NEEDS, shardNeedsOf } from './streams.ts';
 import type { NotifyAddress } from './types.ts';
 
@@ -29,10 +29,7 @@ export class Notifications {
     await capacity.admit(href);
     const stream = notificationsOf(user);
     // The shards go first, so that an address that is set never misses one's needs.
-    const forwarding = { user, name: SHARD_NEEDS.event, destination: stream };
-    await Promise.all(
-      SHARDS.map((shard) => collectNeeds(runner, { stream: shardNeedsOf(user, shard), ...forwarding })),
-    );
+    await this.collect(user);
 
     const secret = `whsec_${randomBytes(32).toString('base64')}`;
     const subscription = {
@@ -48,6 +45,8 @@ export class Notifications {
       equalIds: true,
     };
     const { result } = await setAddress(runner, { stream, user, subscription });
+    // A `remove` that runs at the same time may have stopped them since.
+    await this.collect(user);
     return { ...(await this.describe(user)), secret: this.vault.unseal(result.sealedSecret) };
   }
 
@@ -56,9 +55,12 @@ export class Notifications {
     return listed?.subscriptions[0] ?? { origin: null };
   }
 
-  /** The streams stay, so that this cannot undo half of a `set` that runs at the same time. */
   async remove(user: string): Promise<void> {
-    await removeAddress(this.context.runner, { stream: notificationsOf(user), user, subscription: SUBSCRIPTION });
+    const { runner } = this.context;
+    await removeAddress(runner, { stream: notificationsOf(user), user, subscription: SUBSCRIPTION });
+    await Promise.all(SHARDS.map((shard) => stopCollecting(runner, { stream: shardNeedsOf(user, shard), user })));
+    // A `set` that ran at the same time has the last word.
+    if ((await this.describe(user)).origin !== null) await this.collect(user);
   }
 
   /** `seq` is what its attempts are listed under. */
@@ -77,5 +79,12 @@ export class Notifications {
   async clear(user: string): Promise<void> {
     const streams = [notificationsOf(user), ...SHARDS.map((shard) => shardNeedsOf(user, shard))];
     await Promise.all(streams.map((stream) => deleteStream(this.context.runner, { stream, user })));
+  }
+
+  private async collect(user: string): Promise<void> {
+    const forwarding = { user, name: SHARD_NEEDS.event, destination: notificationsOf(user) };
+    await Promise.all(
+      SHARDS.map((shard) => collectNeeds(this.context.runner, { stream: shardNeedsOf(user, shard), ...forwarding })),
+    );
   }
 }

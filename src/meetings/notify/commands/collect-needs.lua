@@ -6,6 +6,6 @@
 if not loadStream(input.stream) then
   createStream(input.stream, input.user)
   startForwarding(input.stream, { follower = input.user, name = input.name, destination = input.destination })
-  redis.call('SET', SHARD_KEY.needsStreamOf(input.user), input.stream)
 end
+redis.call('SET', SHARD_KEY.needsStreamOf(input.user), input.stream)
 return reply({})
