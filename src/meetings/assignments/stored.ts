@@ -31,7 +31,7 @@ export interface StoredAssignment {
   /** The `seq` of the message that holds each text. */
   texts: Partial<Record<TextName, number>>;
   maxMinutes?: number;
-  /** When its timer is due: the ceiling while it is worked on, and a reminder after its end. */
+  /** When its timer is due: the ceiling while it is worked on, and otherwise a reminder of its question or result. */
   timerAt?: number;
   /** The time that it had left under the ceiling when work last stopped. A successor carries on with it. */
   leftMs?: number;

@@ -11,7 +11,7 @@ local function timerOf(meeting, number)
   return 'assignment.' .. meeting.id .. '.' .. number
 end
 
--- An assignment has one timer: its ceiling while it is worked on, and after its end a reminder.
+-- An assignment has one timer: its ceiling while it is worked on, and otherwise a reminder of its question or result.
 local function setAssignmentTimer(meeting, assignment, at)
   assignment.timerAt = at
   if at then setTimer(timerOf(meeting, assignment.number), at) else clearTimer(timerOf(meeting, assignment.number)) end
@@ -42,10 +42,12 @@ local function recordChange(meeting, assignment, actor, change)
   local quiet = change.wakes and #to == 0
   local firstLine = 'Assignment ' .. assignment.number .. ' ' .. change.news .. ': ' .. assignment.title
   local inTask = change.informed and change.informed.id ~= (sender and sender.id) and change.informed.id
+  local tags = inTask and { seatTag(TAG.inTask, inTask) }
+  -- Whatever the manager says aloud is a mention of every seat.
+  if inTask and actor == THE_MANAGER and not quiet then tags[2] = seatTag(TAG.mentionInTask, inTask) end
   postMessage(meeting, {
     role = sender and 'agent' or actor and 'manager' or 'room', sender = sender, quiet = quiet,
-    to = quiet and { change.informed } or to, extra = { assignment = assignment.number },
-    tags = inTask and { seatTag(TAG.inTask, inTask) },
+    to = quiet and { change.informed } or to, extra = { assignment = assignment.number }, tags = tags,
     text = change.text and firstLine .. '\n\n' .. change.text or firstLine,
   })
   if change.keptAs then assignment.texts[change.keptAs] = change.text and meeting.seq end
@@ -61,7 +63,7 @@ end
 -- Stops the ceiling's clock, and withdraws any question. Whatever changes an assignment's status starts with this.
 local function changeStatus(meeting, assignment, status)
   if assignment.timerAt then
-    assignment.leftMs = math.max(0, assignment.timerAt - now)
+    if assignment.status == 'working' then assignment.leftMs = math.max(0, assignment.timerAt - now) end
     setAssignmentTimer(meeting, assignment, nil)
   end
   if assignment.status == 'input_required' and status ~= 'working' then assignment.texts.question = nil end
@@ -76,20 +78,26 @@ local function reopenAssignment(meeting, assignment, actor, why, text)
   recordChange(meeting, assignment, actor, { news = 'is open for anyone to claim, since ' .. why, text = text })
 end
 
+-- Who hears of its end: the asker, or the manager once the asker has gone, unless it was cancelled.
+local function recipientOfResult(meeting, assignment)
+  return stillSeated(meeting, assignment.asker) or (assignment.status ~= 'cancelled' and THE_MANAGER or nil)
+end
+
 -- Ends it as 'completed', 'failed' or 'cancelled'. `change.wakes` has whom to wake besides the asker.
 local function endAssignment(meeting, assignment, actor, status, change)
   changeStatus(meeting, assignment, status)
   redis.call('ZREM', MEETING_KEY.unfinished(meeting.id), assignment.number)
   change.keptAs = 'result'
   if meeting.status ~= 'closed' then
-    local asker = stillSeated(meeting, assignment.asker)
-    if isWatched(assignment) then
-      change.informed = asker
+    local recipient = recipientOfResult(meeting, assignment)
+    if recipient and recipient.id and isWatched(assignment) then
+      change.informed = recipient
+      if change.wakes[1] and change.wakes[1].id == recipient.id then change.wakes = {} end
       -- A client can die between two polls, so a result that is not fetched is pointed out later.
       local remindAfterMs = 60000
-      if asker and not (actor and actor.id == asker.id) then setAssignmentTimer(meeting, assignment, now + remindAfterMs) end
+      if not (actor and actor.id == recipient.id) then setAssignmentTimer(meeting, assignment, now + remindAfterMs) end
     else
-      table.insert(change.wakes, asker or (status ~= 'cancelled' and THE_MANAGER or nil))
+      table.insert(change.wakes, recipient)
     end
   end
   recordChange(meeting, assignment, actor, change)

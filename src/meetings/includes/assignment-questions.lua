@@ -1,8 +1,10 @@
 --#include meetings/includes/assignment-changes.lua
 --#include meetings/includes/listening.lua
 
--- Parks an assignment until it gets an answer. The manager can always give one, and is asked to unless the question
--- has reached another agent that is listening. Without an actor, it is the ceiling's question.
+local ASKER_ANSWERS_WITHIN_MS = 5 * 60000
+
+-- Parks an assignment until it gets an answer. The manager can always give one, and is asked to: at once, or a little
+-- later if the question has reached another agent that is listening. Without an actor, it is the ceiling's question.
 local function parkAssignment(meeting, assignment, actor, question)
   changeStatus(meeting, assignment, 'input_required')
   assignment.atCeiling, assignment.texts.answer = not actor or nil, nil
@@ -19,6 +21,8 @@ local function parkAssignment(meeting, assignment, actor, question)
   end
   if change.informed or assignment.atCeiling or not next(seatListeningKinds(meeting, loadFollower(meeting.id, asker.id))) then
     putQuestionToManager(meeting, assignment)
+  else
+    setAssignmentTimer(meeting, assignment, now + ASKER_ANSWERS_WITHIN_MS)
   end
   recordChange(meeting, assignment, actor, change)
 end

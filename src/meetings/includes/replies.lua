@@ -31,6 +31,11 @@ local function hasAnswered(meeting, seatId, seq)
   return countOwn(TAG.ownReplyTo .. seq) > 0 or countOwn(TAG.from) > countOwn(TAG.ownReply)
 end
 
+-- The room's notices and an assignment's steps want no reply. Within a text, these quotation marks would be escaped.
+local function wantsReply(message)
+  return not (string.find(message, '"role":"room"', 1, true) or string.find(message, '"assignment":', 1, true))
+end
+
 local MOST_UNANSWERED, MOST_SEARCHED = 5, 20
 
 -- The latest messages up to `through` that name the seat, or named it before it came, and that it has not answered.
@@ -41,7 +46,8 @@ local function unansweredMentions(meeting, seat, through)
   local messages = {}
   for index = #seqs, 1, -1 do
     if #messages < MOST_UNANSWERED and seqs[index] ~= seqs[index + 1] and not hasAnswered(meeting, seat.id, seqs[index]) then
-      messages[#messages + 1] = messageAt(meeting, seqs[index])
+      local message = messageAt(meeting, seqs[index])
+      if message and wantsReply(message) then messages[#messages + 1] = message end
     end
   end
   return messages

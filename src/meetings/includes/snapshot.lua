@@ -3,12 +3,14 @@
 --#include meetings/includes/others-page.lua
 --#include meetings/includes/seat.lua
 
--- Whether anything after `from` ends the seat's wait. What an assignment's task has told it does not: such a message
--- is quiet for the seat, so only the rule `all` has counted it.
+-- For each rule, the tag of what it counts although an assignment's task tells the seat. `relevant` counts none of that.
+local TOLD_BY_TASK = { all = TAG.inTask, mentions = TAG.mentionInTask }
+
+-- Whether anything after `from` ends the seat's wait. What an assignment's task has told it does not.
 local function hasNewsForWait(meeting, seat, from, only)
   local count = countNews(meeting, seat.id, from, only)
-  if count == 0 or not meeting.assigned or only ~= 'all' then return count > 0 end
-  return count > countMarks(meeting, seatTag(TAG.inTask, seat.id), from, meeting.lastMessageSeq)
+  if count == 0 or not meeting.assigned or not TOLD_BY_TASK[only] then return count > 0 end
+  return count > countMarks(meeting, seatTag(TOLD_BY_TASK[only], seat.id), from, meeting.lastMessageSeq)
 end
 
 -- Where a seat stands at position `from` (see `Snapshot` in waiting/snapshot.ts). `ready` means that a wait has its answer.

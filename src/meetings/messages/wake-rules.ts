@@ -29,6 +29,8 @@ export const TAGS = {
   ownQuiet: 'u',
   /** Of a seat: an assignment's task brings it this news, so its wait does not end for it too. */
   inTask: 'k',
+  /** Of a seat: the same, for news that counts as a mention of it. */
+  mentionInTask: 'h',
   /** These four wake nobody. They find answers and early mentions, for replies.lua. Of a seat: it sent a reply. */
   ownReply: 'y',
   /** Of a seq and a seat: the seat replied to that message. */
