@@ -5,6 +5,11 @@ import { type Bench, startEarshot } from '../contenders.ts';
 import { alternate, median, printTable, repeat, timeMs, times } from '../measure.ts';
 
 const SIZES = [10, 10_000];
+/** Runs in the page, and looks once a frame. Playwright's own waits back off, which would round the time up. */
+const UNTIL_DRAWN = `new Promise(function look(done) {
+  if (document.querySelector('.meeting-row') && document.querySelector('main h1')) done();
+  else requestAnimationFrame(() => look(done));
+})`;
 
 /** From asking for the page until its list of meetings and Home are drawn. */
 export async function pageOpen(bench: Bench): Promise<void> {
@@ -21,7 +26,7 @@ export async function pageOpen(bench: Bench): Promise<void> {
     const results = await alternate(bench.rounds, pages, async (page) => {
       const open = async (): Promise<void> => {
         await page.goto(earshot.url, { waitUntil: 'commit' });
-        await page.waitForFunction('!!(document.querySelector(".meeting-row") && document.querySelector("main h1"))');
+        await page.evaluate(UNTIL_DRAWN);
       };
       const ms = median(await repeat(7, () => timeMs(open)));
       // An open page polls, which would count against the other.
