@@ -60,9 +60,10 @@ async function readMessage(request: IncomingMessage, secret: string): Promise<So
   const content = contentOf(request, body);
   if (typeof content === 'string') return validate(textSchema, { text: content });
   if (event) return messageFromGitHub(event, content);
-  return 'text' in content && typeof content.text === 'string'
-    ? validate(textSchema, { text: content.text })
-    : { text: quoteJson(content) };
+  const { text, ...others } = content as { text?: unknown };
+  // Tools that post to Slack often leave `text` empty, and say everything in `attachments` or `blocks`.
+  const saysItInText = typeof text === 'string' && (text.trim() !== '' || Object.keys(others).length === 0);
+  return saysItInText ? validate(textSchema, { text }) : { text: quoteJson(content) };
 }
 
 /** JSON, or else the text itself. Only two labels are believed, because `curl -d` and `fetch` mislabel what they send. */

@@ -3,14 +3,14 @@ import { validate } from '../../base/validate.ts';
 import {
   assignmentListSchema,
   assignmentNumber,
-  assignSchema,
+  guestAssignSchema,
   managerAnswerSchema,
   managerAssignSchema,
   managerStepSchema,
   workSchema,
 } from '../../meetings/assignments/schemas.ts';
 import { toReport } from '../../meetings/assignments/tasks.ts';
-import { agentNotesSchema, notesChangeSchema, notesVersionSchema } from '../../meetings/notes/schemas.ts';
+import { guestNotesSchema, notesChangeSchema, notesVersionSchema } from '../../meetings/notes/schemas.ts';
 import { taskSchema } from '../../meetings/schemas.ts';
 import type { Reader } from '../../meetings/waiting/views.ts';
 import { readJson, readJsonOrText } from '../body.ts';
@@ -45,7 +45,7 @@ function addSeatRoutes(router: Router, services: Services): void {
         'text',
         'append',
       ]);
-      return notes.asAgent(guest, guest.seat, validate(agentNotesSchema, body), READER);
+      return notes.asAgent(guest, guest.seat, validate(guestNotesSchema, { ...queryOf(request), ...body }), READER);
     }),
   );
   router.post(
@@ -55,7 +55,7 @@ function addSeatRoutes(router: Router, services: Services): void {
       return assignments.assignAsAgent(
         guest,
         guest.seat,
-        validate(assignSchema, { ...queryOf(request), ...body }),
+        validate(guestAssignSchema, { ...queryOf(request), ...body }),
         'http',
       );
     }),

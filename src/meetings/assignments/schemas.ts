@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { inBinaryUnits, LIMITS } from '../../base/limits.ts';
+import { refusingStrayText } from '../../base/stray-text.ts';
 import { atMostBytes, line, lowerCased, optional, position } from '../schemas.ts';
 import { WORK_ACTIONS } from './types.ts';
 
@@ -61,7 +62,15 @@ export function checkWork({ action, text }: { action: string; text?: string }, c
   }
 }
 
-export const workSchema = z.object(workFields).superRefine(checkWork);
+/** After these the owner has no second chance to say its words. */
+const LAST_STEPS: string[] = ['complete', 'fail', 'release'];
+
+export const missingBrief = ({ text }: { text?: string }): string | false => text === undefined && 'text';
+export const missingLastWords = ({ action, text }: { action: string; text?: string }): string | false =>
+  text === undefined && LAST_STEPS.includes(action) && 'text';
+
+export const guestAssignSchema = refusingStrayText(assignSchema, missingBrief);
+export const workSchema = refusingStrayText(z.object(workFields), missingLastWords).superRefine(checkWork);
 
 /** Strict, because a misspelt "to" would otherwise open the work to anyone. */
 export const managerAssignSchema = z.strictObject(assignSchema.shape);
