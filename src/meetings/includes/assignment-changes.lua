@@ -103,12 +103,14 @@ local function endAssignment(meeting, assignment, actor, status, change)
   recordChange(meeting, assignment, actor, change)
 end
 
+local DEPARTURES = { left = ' left', removed = ' was removed', revoked = ' lost its access' }
+
 -- For a seat that has just gone. What it held or was offered is open to all, and what it was asked is the manager's.
 local function leaveAssignments(meeting, seat)
   for _, assignment in ipairs(unfinishedAssignments(meeting)) do
     local holder = assignment.owner or assignment.to
     if holder and holder.id == seat.id then
-      reopenAssignment(meeting, assignment, nil, seat.name .. (seat.status == 'left' and ' left' or ' was removed'))
+      reopenAssignment(meeting, assignment, nil, seat.name .. DEPARTURES[seat.endedBy])
     elseif assignment.asker.id == seat.id and assignment.status == 'input_required' then
       putQuestionToManager(meeting, assignment)
       saveAssignment(meeting, assignment)

@@ -12,7 +12,9 @@ local function setSeatStatus(meeting, seat, status, change)
   seat.status = status
   local tags = { TAG.notMessage }
   if TABLE.announcedChanges[change] then tags[2], tags[3] = TAG.change, seatTag(TAG.ownChange, seat.id) end
-  appendToMeeting(meeting, 'participant', fieldsOf({ seat = seat.id, name = seat.name, change = change }), tags)
+  local revoked = status == 'left' and seat.endedBy == 'revoked' or nil
+  local entry = { seat = seat.id, name = seat.name, change = change, revoked = revoked }
+  appendToMeeting(meeting, 'participant', fieldsOf(entry), tags)
   if changesRoster then meeting.rosterSeq, meeting.alone = meeting.seq, nil end
   if status == 'knocking' then
     redis.call('ZADD', MEETING_KEY.door(meeting.id), meeting.seq, seat.id)

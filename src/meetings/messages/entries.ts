@@ -23,6 +23,8 @@ export interface ParticipantEntry extends Entry, Derived {
   seat: string;
   name: string;
   change: 'joined' | 'left' | 'removed' | 'knocked' | 'withdrew' | 'denied';
+  /** It left or withdrew because its credential was revoked. */
+  revoked?: true;
 }
 
 export type MeetingEntry = MessageEntry | ParticipantEntry;

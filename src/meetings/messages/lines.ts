@@ -28,8 +28,8 @@ const CHANGES: Record<ParticipantEntry['change'], string> = {
 
 export function toLine(entry: MeetingEntry): TranscriptLine {
   if (entry.type === 'message') return Object.assign(toMessage(entry), { seat: entry.seat });
-  const { id, seq, at, seat, name, change } = entry;
-  const text = `${name} ${CHANGES[change]}.`;
+  const { id, seq, at, seat, name, change, revoked } = entry;
+  const text = `${name} ${revoked ? 'lost its access, which was revoked' : CHANGES[change]}.`;
   return { id, seq, at: iso(at), from: 'room', role: 'room', text, to: [], seat, name, change };
 }
 
