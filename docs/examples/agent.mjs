@@ -5,6 +5,7 @@
 import { createServer } from 'node:http';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { EventsClientExtension } from '@modelcontextprotocol/client/ext/events';
+import { PollEventsResultSchema } from '@modelcontextprotocol/core/ext/events';
 import { toNodeHandler } from '@modelcontextprotocol/node';
 
 const { EARSHOT_AGENT_KEY, PORT = 8080 } = process.env;
@@ -22,20 +23,41 @@ await client.connect(new StreamableHTTPClientTransport(new URL('/mcp', address),
 async function call(name, args) {
   const result = await client.callTool({ name, arguments: args });
   if (result.isError) console.error(result.content[0].text);
+  return result.structuredContent;
+}
+
+async function answer({ seat, message: { id, seq, role, kind, text } }) {
+  if (kind === 'closed') await call('meeting_leave', { seat });
+  if (role === 'room') return;
+  // Your model goes here. An answer addresses nobody, so it wakes no other copy of this agent.
+  const words = `Words in that: ${text.trim().split(/\s+/).length}.`;
+  await call('meeting_send', { seat, text: words, idempotencyKey: id });
+  // This marks the message as read, so the seat's read position says how far it has answered.
+  await call('meeting_wait', { seat, after: seq, timeoutSeconds: 0 });
+}
+
+async function* unanswered({ seat, cursor }) {
+  const params = { name: 'meeting.message', arguments: { seat, only: 'mentions' }, cursor };
+  const page = await client.request({ method: 'events/poll', params }, PollEventsResultSchema);
+  yield* page.events;
+  if (page.events.length > 0 || page.hasMore) yield* unanswered({ seat, cursor: page.cursor });
 }
 
 // With no seat, this follows every seat that the key has or gets. The subscription outlives this process, so after a
 // restart the same call takes it up again, and what was said meanwhile arrives.
 const heard = await events.subscribe({ name: 'meeting.message', arguments: { only: 'mentions' } });
+
+// A delivery is acknowledged before it is answered. One that an earlier run died over is not sent again, but is unread.
+const caughtUp = new Set();
+for (const own of (await call('meeting_list', {})).seats.filter(({ unread }) => unread > 0)) {
+  for await (const { data } of unanswered(own)) {
+    caughtUp.add(data.seat + data.message.id);
+    await answer(data);
+  }
+}
+
 // The idempotency key makes a restart keep its seat.
 if (address.includes('/m/')) await call('meeting_join', { link: address, name: 'Counter', idempotencyKey: 'counter' });
 console.log('Counter is listening.');
 
-for await (const { data } of heard) {
-  const { id, role, kind, text } = data.message;
-  if (kind === 'closed') await call('meeting_leave', { seat: data.seat });
-  if (role === 'room') continue;
-  // Your model goes here. An answer addresses nobody, so it wakes no other copy of this agent.
-  const answer = `Words in that: ${text.trim().split(/\s+/).length}.`;
-  await call('meeting_send', { seat: data.seat, text: answer, idempotencyKey: id });
-}
+for await (const { data } of heard) if (!caughtUp.delete(data.seat + data.message.id)) await answer(data);
