@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { inboxIdOf } from '../../base/ids.ts';
 import { validate } from '../../base/validate.ts';
 import { ignoring } from '../../events/refusals.ts';
+import type { SubscriptionHealth } from '../../events/subscriptions/types.ts';
 import { optional, position } from '../../meetings/schemas.ts';
 import { managerRoute } from '../manager-route.ts';
 import type { Router } from '../router.ts';
@@ -11,7 +12,7 @@ const deadLetterSchema = z.strictObject({ seq: optional(position) });
 
 /** The health, attempts and dead letters of the webhooks of a meeting, and of a credential's inbox. */
 export function addSubscriptionRoutes(router: Router, services: Services): void {
-  const { inspection, credentials } = services;
+  const { inspection, credentials, meetings } = services;
   const route = managerRoute.bind(undefined, services);
 
   function addSteering(list: string, streamOf: (id: string) => string): void {
@@ -29,6 +30,23 @@ export function addSubscriptionRoutes(router: Router, services: Services): void 
     }
   }
 
+  /** A credential has no inbox until it uses one, and another user's is not the manager's to see. */
+  const listInbox = async (manager: string, credential: string): Promise<SubscriptionHealth[]> =>
+    (await inspection.list(manager, inboxIdOf(credential)).catch(ignoring('no_stream')))?.subscriptions ?? [];
+
+  router.get(
+    '/api/meetings/:id/inbox-subscriptions',
+    route(async ({ manager, id }) => {
+      const { seats } = await meetings.describe(manager, id);
+      const listing = seats.map(async ({ id: seat, name, status, credential }) =>
+        status === 'seated' && credential
+          ? (await listInbox(manager, credential)).map((one) => ({ ...one, seat, name }))
+          : [],
+      );
+      return { subscriptions: (await Promise.all(listing)).flat() };
+    }),
+  );
+
   const ofMeeting = '/api/meetings/:id/subscriptions';
   router.get(
     ofMeeting,
@@ -41,8 +59,7 @@ export function addSubscriptionRoutes(router: Router, services: Services): void 
       ofInbox,
       route(async ({ manager, id }) => {
         await credentials.get(manager, id);
-        // A credential has no inbox until it uses one.
-        return (await inspection.list(manager, inboxIdOf(id)).catch(ignoring('no_stream'))) ?? { subscriptions: [] };
+        return { subscriptions: await listInbox(manager, id) };
       }),
     );
     addSteering(ofInbox, inboxIdOf);

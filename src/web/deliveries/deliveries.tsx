@@ -2,7 +2,6 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { meetingApi } from '../state/api.ts';
 import { credentialApi } from '../state/credentials.ts';
-import { usePolled } from '../state/polling.ts';
 import { counted } from '../state/wording.ts';
 import type { MeetingDetail, SeatDetail, SubscriptionHealth, Waker } from '../types.ts';
 import { Avatar } from '../ui/avatar.tsx';
@@ -18,9 +17,9 @@ const SEATS_AT_A_TIME = 12;
 interface Props {
   meeting: MeetingDetail;
   subscriptions: SubscriptionHealth[];
+  /** The subscriptions to the inboxes of the seats' credentials. */
+  inboxes: SubscriptionHealth[];
 }
-
-const POLL_MS = 2500;
 
 const subjectOf = ({ event, only }: Waker): VNode => (
   <>
@@ -29,10 +28,9 @@ const subjectOf = ({ event, only }: Waker): VNode => (
   </>
 );
 
-function SeatCard({ meeting, seat, subscriptions }: Props & { seat: SeatDetail }): VNode {
+function SeatCard({ meeting, seat, subscriptions, inboxes }: Props & { seat: SeatDetail }): VNode {
   const inboxApi = seat.credential ? credentialApi(seat.credential, '/subscriptions') : undefined;
-  const inbox = usePolled<{ subscriptions: Waker[] }>(inboxApi, POLL_MS).data?.subscriptions ?? [];
-  const { tone, verdict, explanation, remedy } = diagnose(meeting, seat, [...subscriptions, ...inbox]);
+  const { tone, verdict, explanation, remedy } = diagnose(meeting, seat, [...subscriptions, ...inboxes]);
   return (
     <section class="card stack" aria-label={seat.name}>
       <div class="card-head">
@@ -59,7 +57,7 @@ function SeatCard({ meeting, seat, subscriptions }: Props & { seat: SeatDetail }
           subject={subjectOf(one)}
         />
       ))}
-      {inbox.map((one) => (
+      {inboxes.map((one) => (
         <Subscription
           key={one.id}
           subscription={one}
@@ -72,10 +70,12 @@ function SeatCard({ meeting, seat, subscriptions }: Props & { seat: SeatDetail }
   );
 }
 
-export function Deliveries({ meeting, subscriptions }: Props): VNode {
+export function Deliveries({ meeting, subscriptions, inboxes }: Props): VNode {
   const [shown, setShown] = useState(SEATS_AT_A_TIME);
   // Those in trouble on arrival come first, and keep their place as they recover.
-  const [troubled] = useState(() => new Set(subscriptions.filter(needsAttention).map(({ seat }) => seat)));
+  const [troubled] = useState(
+    () => new Set([...subscriptions, ...inboxes].filter(needsAttention).map(({ seat }) => seat)),
+  );
   const seats = meeting.seats
     .filter(({ status }) => status === 'seated' || status === 'knocking')
     .sort((a, b) => Number(troubled.has(b.id)) - Number(troubled.has(a.id)));
@@ -93,6 +93,7 @@ export function Deliveries({ meeting, subscriptions }: Props): VNode {
             meeting={meeting}
             seat={seat}
             subscriptions={subscriptions.filter((one) => one.seat === seat.id)}
+            inboxes={inboxes.filter((one) => one.seat === seat.id)}
           />
         ))}
         {seats.length > shown && (

@@ -22,6 +22,9 @@ import { SidePanel } from './side-panel.tsx';
 /** Reading and listening leave no mark in the log, so they are polled for. */
 const POLL_MS = 2500;
 
+const useSubscriptions = (path: string): SubscriptionHealth[] | undefined =>
+  usePolled<{ subscriptions: SubscriptionHealth[] }>(path, POLL_MS).data?.subscriptions;
+
 function titleOf({ title, status, seats }: MeetingDetail): string {
   if (status === 'paused') return `Paused · ${title}`;
   const knocking = status === 'open' && seats.some((seat) => seat.status === 'knocking');
@@ -74,13 +77,13 @@ function Missing({ id }: { id: string }): VNode {
 export function Room({ route }: { route: RoomRoute }): VNode {
   const { id, tab } = route;
   const { data: meeting, error } = usePolled<MeetingDetail>(meetingApi(id), POLL_MS);
-  const subscriptions = usePolled<{ subscriptions: SubscriptionHealth[] }>(meetingApi(id, '/subscriptions'), POLL_MS)
-    .data?.subscriptions;
+  const subscriptions = useSubscriptions(meetingApi(id, '/subscriptions'));
+  const inboxes = useSubscriptions(meetingApi(id, '/inbox-subscriptions')) ?? [];
   const [inviting, setInviting] = useState(false);
   const invite = (): void => setInviting(true);
   const [typed, setTyped] = useState(false);
   const cast = useMemo(() => meeting?.seats ?? [], [meeting?.seats.map(({ id, name }) => id + name).join('\n')]);
-  const troubled = subscriptions?.filter(needsAttention) ?? [];
+  const troubled = [...(subscriptions ?? []), ...inboxes].filter(needsAttention);
   useTitle(meeting && titleOf(meeting));
   if (error && !error.passing) return <Missing id={id} />;
   return (
@@ -94,7 +97,9 @@ export function Room({ route }: { route: RoomRoute }): VNode {
         <Cast.Provider value={cast}>
           <PauseNotice meeting={meeting} />
           <Knocks meeting={meeting} />
-          {tab === 'deliveries' && subscriptions && <Deliveries meeting={meeting} subscriptions={subscriptions} />}
+          {tab === 'deliveries' && subscriptions && (
+            <Deliveries meeting={meeting} subscriptions={subscriptions} inboxes={inboxes} />
+          )}
           {tab === 'assignments' && <Assignments meeting={meeting} />}
           {tab === 'notes' && <Notes meeting={meeting} />}
           {/* Hidden under the other tabs, not removed, so that the reader comes back to it as it was. */}
