@@ -11,7 +11,7 @@ import { copyBuild, type Mutant } from './mutants.ts';
 export const RETRY_DELAYS_MS = [100, 200, 400, 1000];
 
 /** What a store with no meeting may hold: stamps, workers, accounts, remembered challenges and revocations, and the queue with its sweep. */
-const LASTING_KEY = /:(format|secret-check|workers|\{accounts\}:.*|verified(-by)?:.*|revoked:.*)$/;
+const LASTING_KEY = /:(format|secret-check|workers|trusted-origins|\{accounts\}:.*|verified(-by)?:.*|revoked:.*)$/;
 const LASTING_QUEUE_KEY = /^:(meta|id|events|marker|stalled-check|delayed)$/;
 
 /** A worker process, with a network of its own to Redis. */

@@ -126,6 +126,8 @@ export const keys = {
   secretCheck: `${ROOT}:secret-check`,
   /** Hash: each worker's count of leased streams, and when it said so. */
   workers: `${ROOT}:workers`,
+  /** The trusted callback origins that the stored subscriptions were last checked against. */
+  trustedOrigins: `${ROOT}:trusted-origins`,
   jobsPrefix: `${ROOT}:{jobs}`,
 
   shard: shardKey,
@@ -133,6 +135,8 @@ export const keys = {
   shardWith,
   inStream: (id: string, part: keyof typeof STREAM_PARTS): string =>
     `${shardWith(id)}:stream:${id}${STREAM_PARTS[part]}`,
+  /** A pattern for SCAN. */
+  inEveryStream: (part: keyof typeof STREAM_PARTS): string => `${ROOT}:*:stream:*${STREAM_PARTS[part]}`,
   inMeeting: (id: string, part: keyof typeof MEETING_PARTS): string =>
     `${shardWith(id)}:meeting:${id}${MEETING_PARTS[part]}`,
 

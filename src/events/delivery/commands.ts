@@ -47,6 +47,7 @@ export const lease = streamCommand<{ stream: string; holder: string; seen: Seen;
   here,
   'lease',
 );
+export const reviseStream = streamCommand<{ stream: string }>(here, 'revise-stream');
 export const save = shardCommand<
   { shard: number; holder: string; release: boolean; reports: Report[] },
   Record<string, Saved>

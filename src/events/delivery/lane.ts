@@ -11,7 +11,7 @@ import { nextGap, nextTermination } from './notices.ts';
 import { BLOCKED, OUTCOME_LABELS, type Outcome, outcomeOf } from './outcome.ts';
 import { countUndelivered, type Progress, quietUntil, watermarkOf } from './progress.ts';
 import { recordOutcome } from './record.ts';
-import { type Route, routeOf } from './route.ts';
+import { allowedTarget, type Route, routeOf } from './route.ts';
 import { signedPost } from './signing.ts';
 
 /** Why a lane is finished, as `save.lua` is told. */
@@ -49,6 +49,10 @@ export class Lane {
     this.type = host.context.streamKinds.eventTypeOf(subscription);
     this.feed = this.newFeed();
     this.savedAsSuspended = !isActive(progress);
+    const isAllowed = !subscription.url || allowedTarget(subscription, host.context.trustedOrigins);
+    const blocked = isAllowed ? undefined : true;
+    this.dirty = blocked !== progress.blocked;
+    progress.blocked = blocked;
   }
 
   /** Whether it may have a request in flight. */

@@ -41,6 +41,8 @@ export interface Progress {
   outage?: Outage;
   /** Set while new events are not sent, and every attempt at the old ones has failed. */
   suspendedAt?: number;
+  /** Set while the address rules do not allow the URL, whether or not anything has been tried. */
+  blocked?: true;
   failedSince?: number;
   lastError?: FailureCategory;
   lastDeliveryAt?: number;

@@ -10,6 +10,7 @@ import type { DeliveryContext } from './feed.ts';
 import type { LeasedStream } from './leased-stream.ts';
 import { RENEW_EVERY_MS, ShardLease } from './shard-lease.ts';
 import { TIMER_HORIZON_MS } from './timers.ts';
+import { applyTrustedOrigins } from './trusted-origins.ts';
 
 const KEEP_IDLE_MS = 30 * MINUTE_MS;
 /** A larger heap makes every delivery pay for collecting it. A stream that was let go costs one command to lease again. */
@@ -27,6 +28,7 @@ export class DeliveryWorker {
   private running = false;
   private timer: NodeJS.Timeout | undefined;
   private sweeping = false;
+  private originsApplied: Promise<void> | undefined;
   private sweptAt = performance.now();
   private consumerStartedAt = 0;
 
@@ -112,9 +114,18 @@ export class DeliveryWorker {
     ];
     if (this.running) {
       this.keepConsuming();
-      tasks.push(this.sweep(), this.shareOut());
+      tasks.push(this.sweep(), this.shareOut(), this.applyOriginsOnce());
     }
     for (const task of tasks) task.catch((error) => logUnforeseen(this.context.log, error, 'upkeep failed'));
+  }
+
+  /** After a failure, the next upkeep tries again. */
+  private applyOriginsOnce(): Promise<void> {
+    this.originsApplied ??= applyTrustedOrigins(this.context).catch((error) => {
+      this.originsApplied = undefined;
+      throw error;
+    });
+    return this.originsApplied;
   }
 
   /** The due sets say what is owed, so this finds whatever a lost hint, job or worker has left undone. */

@@ -3,7 +3,7 @@ import type { Progress } from '../delivery/progress.ts';
 import type { DeliveryStatus, Health } from './types.ts';
 
 /** A subscription is behind when an event has waited this long for it, or so many are waiting. */
-const BEHIND = { afterMs: 5000, events: 100 };
+export const BEHIND = { afterMs: 5000, events: 100 };
 
 /** What is known of a subscription beside its progress. */
 export interface Circumstances {
@@ -17,7 +17,7 @@ export interface Circumstances {
 }
 
 /** Whether a new event would be sent. This is also what makes a subscription count as listening. */
-export const isActive = ({ suspendedAt }: Progress): boolean => suspendedAt === undefined;
+export const isActive = ({ suspendedAt, blocked }: Progress): boolean => suspendedAt === undefined && !blocked;
 
 /** The one verdict that the API, the page and the command line show. The first that fits is the one given. */
 export function healthOf(progress: Progress, { ended, blocked, waiting, waitingMs }: Circumstances): Health {
