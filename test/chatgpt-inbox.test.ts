@@ -33,7 +33,7 @@ test('a client shaped like ChatGPT subscribes once, and is rung for two later me
   };
 
   const first = await earshot.newMeeting({ invite: [credential] });
-  expect(await woken()).toMatchObject({ meeting: first.id, kind: 'invited', to: ['ChatGPT'] });
+  expect(await woken()).toMatchObject({ meeting: first.id, kind: 'invited', to: 'ChatGPT' });
   await first.api('DELETE');
 
   tokens = (await app.refresh(tokens.refresh_token)).body;

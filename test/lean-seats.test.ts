@@ -45,15 +45,15 @@ describe('a lean seat', () => {
     const { taskId } = await agent.tool('meeting_wait', { seat: ann.id, after });
     await bo.send('@Cy look');
     await bo.send('@Ann done', { quiet: true });
-    await meeting.say('yours', { to: 'Bo' });
+    await meeting.say('yours', { to: ['Bo', 'Cy'] });
     expect(await agent.rpc('tasks/get', { taskId })).toMatchObject({ status: 'working' });
     await bo.send('Ready?');
     const { result } = await agent.rpc('tasks/get', { taskId });
     expect(result.structuredContent).toEqual({
       messages: [
-        { seq: after + 1, from: 'Bo', to: ['Cy'], text: '@Cy look' },
-        { seq: after + 2, from: 'Bo', to: ['Ann'], quiet: true, text: '@Ann done' },
-        { seq: after + 3, from: 'manager', role: 'manager', to: ['Bo'], text: 'yours' },
+        { seq: after + 1, from: 'Bo', to: 'Cy', text: '@Cy look' },
+        { seq: after + 2, from: 'Bo', to: 'Ann', quiet: true, text: '@Ann done' },
+        { seq: after + 3, from: 'manager', role: 'manager', to: ['Bo', 'Cy'], text: 'yours' },
         { seq: after + 4, from: 'Bo', text: 'Ready?' },
       ],
       after: after + 4,

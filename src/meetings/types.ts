@@ -40,9 +40,11 @@ export interface Folded {
 }
 
 /** A message in a view. A lean view leaves out `id` and `at`, and whatever is the default. */
-export interface ShownMessage extends Partial<Message>, Partial<Folded> {
+export interface ShownMessage extends Partial<Omit<Message, 'to'>>, Partial<Folded> {
   seq: number;
   from: string;
+  /** A lean view gives a single addressee as a name, not as a list. */
+  to?: string | string[];
   text: string;
   /** An earlier view has shown it to this seat. */
   again?: true;

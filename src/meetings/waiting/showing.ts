@@ -58,8 +58,15 @@ function fold({ text, seq }: MessageEntry, voice: Voice, bytes = Infinity): Fold
 
 function toLeanMessage(entry: MessageEntry): ShownMessage {
   const { id: _id, at: _at, seq, from, role, to, text, ...others } = toMessage(entry);
-  // A message that ends in a number takes a token less than one that ends in a text.
-  return { from, ...(role !== 'agent' && { role }), ...(to.length > 0 && { to }), ...others, text, seq };
+  // A message that ends in a number takes a token less than one that ends in a text, and a name one less than a list.
+  return {
+    from,
+    ...(role !== 'agent' && { role }),
+    ...(to.length > 0 && { to: to.length > 1 ? to : to[0] }),
+    ...others,
+    text,
+    seq,
+  };
 }
 
 export function show(entry: MessageEntry, seat: string, showing: Showing): ShownMessage {
@@ -71,7 +78,7 @@ export function show(entry: MessageEntry, seat: string, showing: Showing): Shown
   const isSkimmed = lean && text.length > LIMITS.unfoldedChars && (history || !isAddressedTo(entry, seat));
   if (isSkimmed || (textBytes && jsonBytes(text) > textBytes)) Object.assign(message, fold(entry, voice, textBytes));
   // The names of a full meeting would take a whole result.
-  if (textBytes && message.to && message.to.length > MOST_ADDRESSEES) {
+  if (textBytes && Array.isArray(message.to) && message.to.length > MOST_ADDRESSEES) {
     message.moreAddressees = message.to.length - MOST_ADDRESSEES;
     message.to = message.to.slice(0, MOST_ADDRESSEES);
   }
