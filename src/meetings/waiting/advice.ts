@@ -94,9 +94,17 @@ function adviceOnTalk(view: FullView, voice: Voice, { lean, alone, wokenBy, time
 export const noteOn = ({ unknownNames }: Partial<SentNote>): string =>
   unknownNames ? 'Nobody here has the names in unknownNames; whoever joins under one is shown your message. ' : '';
 
+/** What a seat's first view leaves to be followed up. */
+function noteOnHistory({ mentions, earlier }: FullView, voice: Voice): string {
+  const owed = mentions?.length ? 'The messages in "mentions" still await your answer. ' : '';
+  return earlier ? `${owed}Only if you need the ${earlier} earlier, ${callTo(voice, 'read', { after: 0 })}. ` : owed;
+}
+
 /** Tells a model what to do now. */
 export function adviceOn(view: FullView, voice: Voice, situation: Situation): string {
-  const advice = adviceOnObstacle(view, voice, situation) ?? adviceOnTalk(view, voice, situation);
+  const advice =
+    adviceOnObstacle(view, voice, situation) ??
+    (situation.lean ? noteOnHistory(view, voice) : '') + adviceOnTalk(view, voice, situation);
   if (view.held) return `Your message was NOT sent, because these came first. ${advice}`;
   if (!situation.namesake) return noteOn(view) + advice;
   return `Your credential already has a seat under that name. If that is you, call meeting_leave with seat=${view.seat}, then meeting_join with only seat=${situation.namesake}. If it is another agent, go on. ${advice}`;

@@ -67,6 +67,11 @@ interface RowProps extends SeatProps {
   onRemove(): void;
 }
 
+function howFarRead({ unread, earlier }: SeatProps['seat']): string {
+  if (earlier > 0) return `${numeral(unread)} unread · ${numeral(earlier)} earlier never shown`;
+  return unread > 0 ? `${numeral(unread)} unread` : 'Read all';
+}
+
 function SeatRow({ meeting, seat, credential, failing, onRemove }: RowProps): VNode {
   const departure = seat.endedBy === 'revoked' ? 'Its access was revoked' : DEPARTURES[seat.status];
   return (
@@ -82,8 +87,7 @@ function SeatRow({ meeting, seat, credential, failing, onRemove }: RowProps): VN
         </p>
         {!departure && <Listening failing={failing} meeting={meeting} seat={seat} />}
         <small>
-          {departure ?? (seat.unread > 0 ? `${numeral(seat.unread)} unread` : 'Read all')} · seen{' '}
-          <When at={seat.lastSeenAt} />
+          {departure ?? howFarRead(seat)} · seen <When at={seat.lastSeenAt} />
         </small>
         {credential && (
           <small class="clipped" title={`${credential.name} (${credential.id})`}>

@@ -81,6 +81,8 @@ if arrives then
 end
 if input.lean ~= nil then seat.lean = input.lean end
 settleLean(seat, input.leanByDefault)
+-- There is no history that a later view could leave out.
+if seat.status == 'seated' and meeting.lastMessageSeq == 0 then seat.shown = seat.shown or 0 end
 seat.seenAt = now
 saveSeat(meeting, seat)
 saveMeeting(meeting)
