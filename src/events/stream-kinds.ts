@@ -51,7 +51,7 @@ export interface StreamKind {
   endReasons: Record<string, string>;
   /** What names a subscription in a log line, and in its manager's list. */
   logFields(interest: Interest): object;
-  listFields(interest: Interest & { followerName: string }): object;
+  listFields(interest: Interest & { followerName: string; owner: string }): Promise<object> | object;
   /**
    * A follower has got its first suspended subscription, or lost its last. This is called again and again until a
    * command has run `takeReachability` of `includes/unreachable.lua`.

@@ -104,7 +104,7 @@ export class Inspection {
     return {
       id,
       event: name,
-      ...this.streamKinds.of(stream).listFields(subscription),
+      ...(await this.streamKinds.of(stream).listFields(subscription)),
       origin: new URL(subscription.url).origin,
       health,
       ...deliveryStatus(progress, time),

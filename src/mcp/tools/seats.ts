@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { EarshotError } from '../../base/errors.ts';
-import { agentMeetingSchema, joinSchema, leaveSchema } from '../../meetings/schemas.ts';
+import { agentMeetingSchema, joinSchema, leaveSchema, optional, position } from '../../meetings/schemas.ts';
 import { readerOf } from '../call.ts';
 import { type Topic, tool } from './definition.ts';
 
@@ -26,10 +26,10 @@ export const seatTools: Topic = ({ invitations, seats }) => ({
   meeting_list: tool({
     title: 'List my seats',
     description:
-      'List your seats and their unread counts. Use it when you wake without knowing why, or have lost your seat id.',
-    schema: z.object({}),
+      'List your seats and their unread counts. Use it when you wake without knowing why, or have lost your seat id. offset skips so many.',
+    schema: z.object({ offset: optional(position) }),
     readOnly: true,
-    run: (_, { agent }) => seats.list(agent),
+    run: ({ offset }, call) => seats.list(call.agent, offset, readerOf(call)),
   }),
   meeting_leave: tool({
     title: 'Leave a meeting',

@@ -33,8 +33,11 @@ export function waiter({ waiting, inboxWaiting, tasks, held }: Services, tasksEx
         : backgroundResult({ ...(await tasks.create(agent, task)), status: 'working' });
 
     if (request.seat === undefined && request.after === undefined) {
-      if (isLongPoll) return inboxWaiting.longPoll(agent, { ...request, voice }, held.hold(call.response));
-      return (await inboxWaiting.answerAtOnce(agent, { only, voice })) ?? asTask({ only, voice }, now());
+      if (isLongPoll) return inboxWaiting.longPoll(agent, { ...request, voice, resultBytes }, held.hold(call.response));
+      return (
+        (await inboxWaiting.answerAtOnce(agent, { only, voice, resultBytes })) ??
+        asTask({ only, voice, resultBytes }, now())
+      );
     }
     // One of the two without the other is a mistake, which the stricter schema names.
     const forSeat = namesSeat(request) ? request : validate(waitSchema, request);

@@ -43,6 +43,7 @@ export interface SeatUnread extends Unread {
 export interface TaskRequest {
   only?: Only;
   voice: Voice;
+  resultBytes?: number;
 }
 
 export interface Ending {

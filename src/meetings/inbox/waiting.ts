@@ -118,16 +118,17 @@ export class InboxWaiting {
 
   private async findAnswer(
     { credential }: Owner,
-    { only = USUAL_RULE, voice }: TaskRequest,
+    { only = USUAL_RULE, voice, resultBytes }: TaskRequest,
   ): Promise<InboxView | undefined> {
     const found = await findUnreadSeats(this.context.runner, credential, only);
-    const seats = await this.seatList.some(
+    const { seats, hasMore } = await this.seatList.some(
       credential,
       found.seats.map(({ seat }) => seat),
+      resultBytes,
     );
     if (seats.length === 0) return undefined;
     const next = `Call meeting_read for each of these seats and answer where you have something to add, then ${listenAgain(voice)}.`;
-    return { seats, hasMore: found.hasMore, next };
+    return { seats, hasMore: hasMore || found.hasMore, next };
   }
 }
 

@@ -5,7 +5,8 @@ import type { MeetingEntry } from '../messages/entries.ts';
 import { ringRuleOf, type WakeRule, wakes } from '../messages/wake-rules.ts';
 import { updateDeliveryNeed } from '../needs/commands.ts';
 import { Refused } from '../refusals.ts';
-import { countEvents, explainAccess } from './commands.ts';
+import type { Only } from '../types.ts';
+import { countEvents, countUnread, explainAccess } from './commands.ts';
 import { doorbellType } from './doorbell.ts';
 import { eventData } from './event-data.ts';
 import { END_REASONS, type EventName, onlyOf, seatBehind } from './interest.ts';
@@ -34,6 +35,13 @@ export function meetingStreamKind(context: MeetingContext): StreamKind {
     inbox: toInbox,
   };
 
+  /** A doorbell that made no choice follows its seat, which can become lean or stop being so. */
+  async function onlyInEffect(interest: Interest, owner: string): Promise<Only> {
+    if (interest.filter || interest.name !== 'meeting.unread') return onlyOf(interest);
+    const { rule } = (await countUnread(runner, { ...seatBehind(interest, owner), since: 0 })).result;
+    return rule === 'relevant' ? rule : 'all';
+  }
+
   return {
     idPrefix: 'mtg',
     eventTypes,
@@ -43,7 +51,11 @@ export function meetingStreamKind(context: MeetingContext): StreamKind {
       return { error: new Refused(refusal), reason };
     },
     logFields: ({ stream, follower }) => ({ meeting: stream, seat: follower }),
-    listFields: (interest) => ({ seat: interest.follower, name: interest.followerName, only: onlyOf(interest) }),
+    listFields: async (interest) => ({
+      seat: interest.follower,
+      name: interest.followerName,
+      only: await onlyInEffect(interest, interest.owner),
+    }),
     onReachabilityChanged: (meeting) => updateDeliveryNeed(runner, { meeting }),
   };
 }

@@ -5,6 +5,7 @@ import { toCursor } from '../../events/wire.ts';
 import { byShard, keys, SHARDS } from '../../redis/keys.ts';
 import type { MeetingContext } from '../context.ts';
 import type { MeetingLabel, SeatStatus } from '../types.ts';
+import { ADVICE_BYTES, trim } from '../waiting/fitting.ts';
 import { listSeats } from './commands.ts';
 
 export interface OwnSeat {
@@ -32,18 +33,31 @@ const SEATS_PER_COMMAND = 20;
 
 /** Lists a credential's seats. One with thousands is read a little at a time, and once for all who ask meanwhile. */
 export class SeatList {
-  private readonly listings = new SharedRuns<OwnSeats>();
+  private readonly listings = new SharedRuns<Row[]>();
 
   constructor(private readonly context: MeetingContext) {}
 
-  of(credential: string): Promise<OwnSeats> {
-    return this.listings.run(credential, async () => toOwnSeats(await this.readAll(credential)));
+  async of(credential: string, offset = 0, resultBytes?: number): Promise<OwnSeats> {
+    const rows = await this.listings.run(credential, async () => inListOrder(await this.readAll(credential)));
+    const seats = toOwnSeats(rows.slice(offset, offset + MOST_LISTED), resultBytes);
+    const end = offset + seats.length;
+    const hasMore = end < rows.length;
+    const advice = rows[0]?.unread
+      ? 'Call meeting_read for each seat of yours that has unread messages.'
+      : 'Nothing is unread.';
+    return {
+      seats,
+      hasMore,
+      next: hasMore ? `${advice} For more seats, call meeting_list with offset=${end}.` : advice,
+    };
   }
 
-  /** A few named seats, in the order of a listing. */
-  async some(credential: string, seats: string[]): Promise<OwnSeat[]> {
+  /** A few named seats, in the order of a listing, as far as they fit. */
+  async some(credential: string, seats: string[], resultBytes?: number): Promise<Omit<OwnSeats, 'next'>> {
     const reading = byShard(seats, (seat) => seat).map(([shard, some]) => this.read(credential, shard, some));
-    return toOwnSeats((await Promise.all(reading)).flat()).seats;
+    const rows = inListOrder((await Promise.all(reading)).flat());
+    const fitting = toOwnSeats(rows, resultBytes);
+    return { seats: fitting, hasMore: fitting.length < rows.length };
   }
 
   /** The ids of the credential's present seats, in batches of one shard each. */
@@ -73,19 +87,24 @@ export class SeatList {
   }
 }
 
-function toOwnSeats(rows: Row[]): OwnSeats {
-  rows.sort((a, b) => Math.sign(b.unread) - Math.sign(a.unread) || b.lastMessageAt - a.lastMessageAt);
-  return {
-    seats: rows.slice(0, MOST_LISTED).map(({ seat, name, status, lean, meeting, unread, read, readEntryAt }) => ({
-      seat,
-      name,
-      status,
-      lean,
-      meeting,
-      unread,
-      cursor: status === 'seated' ? toCursor(meeting.id, read, readEntryAt) : null,
-    })),
-    hasMore: rows.length > MOST_LISTED,
-    next: rows[0]?.unread ? 'Call meeting_read for each seat of yours that has unread messages.' : 'Nothing is unread.',
-  };
+/** Ties go by id, so that the pages of a listing agree. */
+const inListOrder = (rows: Row[]): Row[] =>
+  rows.sort(
+    (a, b) =>
+      Math.sign(b.unread) - Math.sign(a.unread) || b.lastMessageAt - a.lastMessageAt || (a.seat < b.seat ? -1 : 1),
+  );
+
+/** With `resultBytes`, only as many as the client would not cut. */
+function toOwnSeats(rows: Row[], resultBytes?: number): OwnSeat[] {
+  const seats = rows.map(({ seat, name, status, lean, meeting, unread, read, readEntryAt }) => ({
+    seat,
+    name,
+    status,
+    lean,
+    meeting,
+    unread,
+    cursor: status === 'seated' ? toCursor(meeting.id, read, readEntryAt) : null,
+  }));
+  if (resultBytes) trim(seats, resultBytes - ADVICE_BYTES);
+  return seats;
 }

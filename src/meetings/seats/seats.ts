@@ -113,8 +113,8 @@ export class Seats {
     return { seat, status: result.status, next: 'You are out of the meeting, so do not wait again.' };
   }
 
-  list({ credential }: Agent): Promise<OwnSeats> {
-    return this.seatList.of(credential);
+  list({ credential }: Agent, offset: number | undefined, { resultBytes }: Reader): Promise<OwnSeats> {
+    return this.seatList.of(credential, offset, resultBytes);
   }
 
   /** Ends the inbox and every seat of a revoked credential. Safe to repeat. */

@@ -11,12 +11,12 @@ export const AGENDA = 0;
 export const NOTES = -1;
 
 /** Kept free for `next` and `after`. */
-const ADVICE_BYTES = 700;
+export const ADVICE_BYTES = 700;
 /** Kept free for a message's sender and addressees. */
 const HEADING_BYTES = 500;
 
 /** Removes items from the end of a list until it takes at most `bytes`, and says how many went. */
-function trim(list: unknown[], bytes: number): number {
+export function trim(list: unknown[], bytes: number): number {
   let taken = 0;
   const firstOver = list.findIndex((item) => {
     taken += jsonBytes(item) + 1;

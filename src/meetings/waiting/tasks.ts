@@ -28,7 +28,7 @@ export interface NewTask extends TaskRequest {
 }
 
 /** A wait with no seat. */
-export type NewInboxTask = Pick<TaskRequest, 'only' | 'voice'>;
+export type NewInboxTask = Pick<TaskRequest, 'only' | 'voice' | 'resultBytes'>;
 
 export type TaskState = { id: string; createdAt: number; updatedAt: number } & (
   | { status: 'working'; quietSince: number }

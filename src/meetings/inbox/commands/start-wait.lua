@@ -1,5 +1,5 @@
 -- Makes this the inbox's one wait. Whoever had it hears that it is no longer theirs.
--- Input:  stream, owner, wait (its id), kind ('long_poll' or 'task'); task { only, voice }, to store it as one
+-- Input:  stream, owner, wait (its id), kind ('long_poll' or 'task'); task { only, voice, resultBytes }, to store it as one
 -- Output: nothing
 --#include meetings/includes/inbox.lua
 
