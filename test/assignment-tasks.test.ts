@@ -125,7 +125,7 @@ test('a result whose task is not fetched is pointed out to the asker, and one th
   });
   const [timers, name] = timerOf(unfetched);
   await room.earshot.withRedis((redis) => redis.zadd(timers, 'XX', 1, name));
-  expect((await reminded).messages).toMatchObject([{ to: 'Ann', text: expect.stringContaining(handle.taskId) }]);
+  expect((await reminded).messages).toMatchObject([{ to: ['Ann'], text: expect.stringContaining(handle.taskId) }]);
 });
 
 test('each question has a key of its own, and an answer to any other key is ignored', async () => {
