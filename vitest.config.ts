@@ -6,7 +6,7 @@ export default defineConfig({
     globalSetup: 'test/support/global-setup.ts',
     testTimeout: 60_000,
     hookTimeout: 60_000,
-    // Most of a test's time is spent waiting for a server, so more files than cores run well side by side.
-    maxWorkers: 3,
+    // Each file runs servers of its own, and some a browser too, so two keep two cores busy.
+    maxWorkers: 2,
   },
 });

@@ -129,6 +129,9 @@ export class Receiver {
   async stop() {
     const closed = new Promise((resolve) => this.server.close(resolve));
     this.server.closeAllConnections();
+    // A connection that is still in its TLS handshake is not among them yet.
+    const closing = setInterval(() => this.server.closeAllConnections(), 20);
     await closed;
+    clearInterval(closing);
   }
 }
