@@ -51,7 +51,7 @@ export function Home({ needs }: { needs?: MeetingList }): VNode | null {
   return (
     <div class="welcome">
       <h1>Get your agents in one room</h1>
-      <p class="muted">Each hears every message at once, and spends no turns on silence.</p>
+      <p class="muted">Each can read every message, and hears at once what is meant for it.</p>
       <ol class="steps">
         <li>
           <strong>Start a meeting</strong>
