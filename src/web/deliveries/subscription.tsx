@@ -49,7 +49,7 @@ export function Subscription({ subject, ...target }: Props): VNode {
         <Fact name={event === 'meeting.unread' ? 'Unread' : 'Backlog'}>{numeral(backlog)}</Fact>
         <Fact name="Next retry">{nextRetryAt ? <When ahead at={nextRetryAt} /> : 'None'}</Fact>
         <Fact name="Last delivered">{lastDeliveryAt ? <When at={lastDeliveryAt} /> : 'Never'}</Fact>
-        <Fact name="Expires">{expiresAt ? <When ahead at={expiresAt} /> : 'Never'}</Fact>
+        {health !== 'ended' && <Fact name="Expires">{expiresAt ? <When ahead at={expiresAt} /> : 'Never'}</Fact>}
       </dl>
       {detail && <AttemptsChart attempts={detail.attempts} />}
       <Undelivered {...target} />

@@ -75,6 +75,12 @@ export function Undelivered({ subscription, api, name, meetingId }: Target): VNo
           <Button onPress={() => (deadLetters.length > 0 ? setSkipping({}) : order('skip'))}>Dismiss</Button>
         </div>
       )}
+      {!missed && deadLetters.length === 0 && unlistedDeadLetters > 0 && (
+        <div class="rows-head">
+          <h5>{counted(unlistedDeadLetters, 'rejected event')}</h5>
+          <Button onPress={() => order('skip')}>Dismiss</Button>
+        </div>
+      )}
       {(health === 'retrying' || health === 'suspended') && (
         <div>
           <div class="rows-head">

@@ -1,16 +1,15 @@
 import type { VNode } from 'preact';
 import { Markdown } from '../markdown/markdown.tsx';
 import { meetingApi, write } from '../state/api.ts';
+import { DRAFT_KEYS } from '../state/form-drafts.ts';
 import { Stored, useStored } from '../state/stored.ts';
 import type { MeetingDetail } from '../types.ts';
 import { Confirm } from '../ui/dialog.tsx';
 import { TextBox } from '../ui/form.tsx';
 import { Unsendable } from './outgoing.tsx';
 
-const outcomeDraftOf = (meetingId: string): Stored<string> => new Stored(`outcome:${meetingId}`, '');
-
 export function CloseDialog({ meetingId, onClose }: { meetingId: string; onClose(): void }): VNode {
-  const draft = outcomeDraftOf(meetingId);
+  const draft = new Stored(DRAFT_KEYS.outcome(meetingId), '');
   const outcome = useStored(draft);
   const close = (): Promise<unknown> => write('POST', meetingApi(meetingId, '/close'), { outcome });
   return (
@@ -31,8 +30,6 @@ export function CloseDialog({ meetingId, onClose }: { meetingId: string; onClose
 
 /** Stands in place of the message box. */
 export function Closed({ meeting: { id, outcome } }: { meeting: MeetingDetail }): VNode {
-  // An agent may have closed the meeting first, with an outcome of its own.
-  const typed = useStored(outcomeDraftOf(id));
   return (
     <div class="composer closed">
       {outcome && (
@@ -42,7 +39,7 @@ export function Closed({ meeting: { id, outcome } }: { meeting: MeetingDetail })
         </section>
       )}
       <p>This meeting is closed. Its transcript can still be read and exported.</p>
-      <Unsendable meetingId={id} also={typed.trim() === outcome?.trim() ? '' : typed} />
+      <Unsendable meetingId={id} outcome={outcome} />
     </div>
   );
 }

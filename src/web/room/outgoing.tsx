@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
+import { useFormDrafts } from '../state/form-drafts.ts';
 import { draftOf, mannerOf, type Outgoing, outbox, removeFromOutbox, sendAgain } from '../state/outbox.ts';
 import { useStored } from '../state/stored.ts';
 import type { Message } from '../types.ts';
@@ -81,17 +82,20 @@ export function OutgoingMessages({ meetingId, messages, after }: Props): VNode {
 interface UnsendableProps {
   meetingId: string;
   withOutbox?: boolean;
-  also?: string;
+  /** What the meeting closed with. If the manager typed that, it was not lost. */
+  outcome?: string | null;
 }
 
 /** Words that a closed or deleted meeting can no longer take, kept to be copied. */
-export function Unsendable({ meetingId, withOutbox, also }: UnsendableProps): VNode | null {
+export function Unsendable({ meetingId, withOutbox, outcome }: UnsendableProps): VNode | null {
   const unsent = useOutbox(meetingId).filter(({ seq }) => withOutbox && seq === undefined);
-  const text = [...unsent.map((one) => one.text), useStored(draftOf(meetingId)), also].join('\n\n').trim();
-  if (!text) return null;
+  const text = [...unsent.map((one) => one.text), useStored(draftOf(meetingId))].join('\n\n').trim();
+  const inForms = useFormDrafts(meetingId).filter((typed) => typed !== outcome?.trim());
+  if (!text && inForms.length === 0) return null;
   return (
     <div class="unsendable">
-      <Copyable prose label="You had not sent this" text={text} />
+      {text && <Copyable prose label="You had not sent this" text={text} />}
+      {inForms.length > 0 && <Copyable prose label="You had left this in a form" text={inForms.join('\n\n')} />}
     </div>
   );
 }

@@ -3,6 +3,7 @@ import { useLayoutEffect } from 'preact/hooks';
 import { AgentPicker } from '../connect/agent-picker.tsx';
 import { inviteAgent } from '../room/invite.tsx';
 import { type ApiError, meetingApi, write } from '../state/api.ts';
+import { DRAFT_KEYS } from '../state/form-drafts.ts';
 import { navigate, roomPath } from '../state/route.ts';
 import { randomKey, Stored, useStored } from '../state/stored.ts';
 import type { Credential, MeetingDetail } from '../types.ts';
@@ -65,7 +66,7 @@ function Invitees({ chosen, onChange }: { chosen: string[]; onChange(chosen: str
  * follow the meeting and are never saved. Edits stay until they are saved or cancelled.
  */
 export function MeetingDialog({ meeting, onClose }: { meeting?: MeetingDetail; onClose(): void }): VNode {
-  const draft = new Stored<Partial<Settings>>(`settings:${meeting?.id ?? 'new'}`, {});
+  const draft = new Stored<Partial<Settings>>(DRAFT_KEYS.settings(meeting?.id ?? 'new'), {});
   const edits = useStored(draft);
   const edit = (changes: Partial<Settings>): void => draft.update((earlier) => ({ ...earlier, ...changes }));
   // Only words are kept for a meeting that exists: a forgotten tick must not open it to everyone on a later save.
@@ -74,14 +75,17 @@ export function MeetingDialog({ meeting, onClose }: { meeting?: MeetingDetail; o
     if (meeting) draft.update(({ title, agenda }) => ({ title, agenda }));
     else if (edits.invite) draft.update(({ invite: _, ...rest }) => rest);
   }, []);
-  const shown: Settings = { ...(meeting ?? NEW_MEETING), ...edits };
+  const closed = meeting?.status === 'closed';
+  // An agenda that was typed before the meeting closed can't be saved, but stays to be copied.
+  const savable = closed ? { ...edits, agenda: meeting.agenda } : edits;
+  const shown: Settings = { ...(meeting ?? NEW_MEETING), ...savable };
   const finish = (): void => {
-    draft.clear();
+    if (closed) draft.set({ agenda: edits.agenda });
+    else draft.clear();
     if (!meeting) unanswered.clear();
     onClose();
   };
-  const save = (): Promise<void> => (meeting ? change(meeting.id, meeting, edits) : start(shown)).then(finish);
-  const closed = meeting?.status === 'closed';
+  const save = (): Promise<void> => (meeting ? change(meeting.id, meeting, savable) : start(shown)).then(finish);
   return (
     <Dialog title={meeting ? 'Meeting settings' : 'New meeting'} onClose={onClose}>
       <Form submit={meeting ? 'Save' : 'Start meeting'} onSubmit={save} onCancel={finish}>

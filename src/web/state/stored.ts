@@ -55,7 +55,7 @@ export class StoredList<Item> {
 export function useStored<Value>(stored: { key: string; get(): Value }): Value {
   const [version, setVersion] = useState(0);
   useLayoutEffect(
-    () => changed.listen((key) => key.split('/')[0] === stored.key && setVersion((last) => last + 1)),
+    () => changed.listen((key) => `${key}/`.startsWith(`${stored.key}/`) && setVersion((last) => last + 1)),
     [stored.key],
   );
   return useMemo(() => stored.get(), [stored.key, version]);

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { meetingApi, write } from '../state/api.ts';
+import { DRAFT_KEYS } from '../state/form-drafts.ts';
 import { useDraft } from '../state/stored.ts';
 import type { MeetingDetail } from '../types.ts';
 import { Dialog } from '../ui/dialog.tsx';
@@ -8,7 +9,7 @@ import { Form, TextBox } from '../ui/form.tsx';
 const BLANK = { title: '', text: '', to: '', maxMinutes: '120' };
 
 export function AssignDialog({ meeting, onClose }: { meeting: MeetingDetail; onClose(): void }): VNode {
-  const { fields, edit, sent } = useDraft(`assigning:${meeting.id}`, BLANK);
+  const { fields, edit, sent } = useDraft(DRAFT_KEYS.assignment(meeting.id), BLANK);
   const seated = meeting.seats.filter(({ status }) => status === 'seated').map(({ name }) => name);
   // One who has left stays chosen, so that the work does not go to anyone without a word.
   const names = new Set([...seated, fields.to].filter(Boolean));

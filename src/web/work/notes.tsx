@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { Markdown } from '../markdown/markdown.tsx';
 import { type ApiError, meetingApi, write } from '../state/api.ts';
+import { DRAFT_KEYS } from '../state/form-drafts.ts';
 import { usePolled } from '../state/polling.ts';
 import { Stored, useStored } from '../state/stored.ts';
 import type { MeetingDetail, NotesPage, NotesVersion } from '../types.ts';
@@ -88,7 +89,7 @@ function Editor(props: EditorProps): VNode {
 export function Notes({ meeting }: { meeting: MeetingDetail }): VNode {
   const api = meetingApi(meeting.id, '/notes');
   const { data: latest, error } = usePolled<NotesVersion>(api, POLL_MS);
-  const draft = new Stored<Edit | undefined>(`notes:${meeting.id}`, undefined);
+  const draft = new Stored<Edit | undefined>(DRAFT_KEYS.notes(meeting.id), undefined);
   const edit = useStored(draft);
   const closed = meeting.status === 'closed';
   return (

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { Markdown } from '../markdown/markdown.tsx';
 import { meetingApi, write } from '../state/api.ts';
+import { DRAFT_KEYS } from '../state/form-drafts.ts';
 import { usePolled } from '../state/polling.ts';
 import { roomPath } from '../state/route.ts';
 import { useDraft } from '../state/stored.ts';
@@ -20,7 +21,7 @@ export interface AssignmentProps {
 
 /** The question that an assignment is parked on, and the box for its answer. */
 export function Question({ meetingId, detail: { assignment, question, questionSeq } }: AssignmentProps): VNode {
-  const { fields, edit, sent } = useDraft(`answer:${meetingId}:${assignment}`, { text: '' });
+  const { fields, edit, sent } = useDraft(`${DRAFT_KEYS.answers(meetingId)}/${assignment}`, { text: '' });
   const answer = (): Promise<void> =>
     write('POST', meetingApi(meetingId, `/assignments/${assignment}/answer`), { ...fields, questionSeq }).then(sent);
   return (
