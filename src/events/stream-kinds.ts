@@ -22,6 +22,8 @@ export interface EventType {
   data(entry: Entry, interest: Interest): string;
   /** How many events come after a position, for the credential that owns the follower. */
   backlog(interest: Interest, owner: string, after: number): Promise<number>;
+  /** How many events have waited so long in other streams, to be forwarded to this one. */
+  unforwarded?(interest: Interest, owner: string, waitedMs: number): Promise<number>;
   /** What its lanes send, if that is not each matching entry in turn. */
   newFeed?(host: LaneHost): Feed;
   /** What a push or a poll gets, for a type that has no cursors. */

@@ -10,7 +10,7 @@ import type { StreamKinds } from '../stream-kinds.ts';
 import { toCursor } from '../wire.ts';
 import { inspect, queueAction } from './commands.ts';
 import { parseRecord, withMissed } from './earlier-life.ts';
-import { deliveryStatus, healthOf } from './health.ts';
+import { BEHIND, deliveryStatus, healthOf } from './health.ts';
 import type { Attempt, Subscription, SubscriptionHealth } from './types.ts';
 
 interface Inspected {
@@ -91,13 +91,14 @@ export class Inspection {
     const type = this.streamKinds.eventTypeOf(subscription);
     const ended = Boolean(archived) || (expiresAt ?? Infinity) <= time;
     const undelivered = archived ? (progress.missed ?? 0) : await countUndelivered(type, subscription, progress);
-    const backlog = ended ? 0 : undelivered;
+    const unforwarded = ended ? 0 : ((await type.unforwarded?.(subscription, subscription.owner, BEHIND.afterMs)) ?? 0);
+    const backlog = ended ? 0 : undelivered + unforwarded;
     const waitingSince = Math.min((type.replays && nextEntryAt) || time, dueAt ?? time);
     const health = healthOf(progress, {
       ended,
       blocked: !allowedTarget(subscription, this.trustedOrigins),
       waiting: type.replays ? backlog : 0,
-      waitingMs: backlog > 0 ? time - waitingSince : 0,
+      waitingMs: unforwarded > 0 ? BEHIND.afterMs : backlog > 0 ? time - waitingSince : 0,
     });
     const missed = withMissed(subscription, progress, ended && type.replays ? undelivered : 0);
     const retryAt = ended ? Infinity : nextRetryAt(progress);

@@ -100,4 +100,8 @@ export const countInSeats = shardCommand<
   InShard & { rule: WakeRule; seats: { meeting: string; seat: string; since: number }[] },
   Record<string, SeatUnread>
 >(here, 'count-in-seats');
+export const countUnforwarded = shardCommand<InShard & { rule: WakeRule; waitedMs: number }, { count: number }>(
+  here,
+  'count-unforwarded',
+);
 export const sharePresence = shardCommand<InShard & { presence: Presence }>(here, 'share-presence');

@@ -4,6 +4,7 @@ import type { PointerEntry } from '../../events/forwarding/pointers.ts';
 import type { Resolved } from '../../events/forwarding/resolve.ts';
 import type { Entry } from '../../events/log/entries.ts';
 import type { EventType, Interest, StreamKind } from '../../events/stream-kinds.ts';
+import { SHARDS } from '../../redis/keys.ts';
 import type { MeetingContext } from '../context.ts';
 import { doorbellType } from '../listening/doorbell.ts';
 import { eventData } from '../listening/event-data.ts';
@@ -14,7 +15,7 @@ import type { MeetingEntry } from '../messages/entries.ts';
 import { ringRuleOf, WAKE_RULES, type WakeRule, wakes } from '../messages/wake-rules.ts';
 import { Refused } from '../refusals.ts';
 import type { Only } from '../types.ts';
-import { append, countBacklog } from './commands.ts';
+import { append, countBacklog, countUnforwarded } from './commands.ts';
 import { findUnreadSeats } from './unread-seats.ts';
 
 /** A pointer has the wake rules that accept its entry for its seat, so that it can be filtered without reading that. */
@@ -70,10 +71,19 @@ function inboxUnread(context: MeetingContext): ReadUnread {
 
 /** Plugs inboxes into the events engine. */
 export function inboxStreamKind(context: MeetingContext): StreamKind {
+  const unforwarded =
+    (ruleOf: (interest: Interest) => WakeRule): EventType['unforwarded'] =>
+    async (interest, owner, waitedMs) => {
+      const rule = ruleOf(interest);
+      const counting = SHARDS.map((shard) => countUnforwarded(context.runner, { shard, owner, rule, waitedMs }));
+      return (await Promise.all(counting)).reduce((sum, { result }) => sum + result.count, 0);
+    };
+  const ringRule = (interest: Interest): WakeRule => ringRuleOf(onlyOf(interest));
   const fromPointers = (ruleOf: (interest: Interest) => WakeRule): EventType => ({
     kind: 'webhook',
     replays: true,
     followsPointers: true,
+    unforwarded: unforwarded(ruleOf),
     matches: (entry, interest) => entry.type === 'pointer' && (entry as InboxPointer).rules.includes(ruleOf(interest)),
     data: (event: Resolved) => eventData(event.source as MeetingEntry, event),
     backlog: async (interest, _, after) =>
@@ -82,9 +92,10 @@ export function inboxStreamKind(context: MeetingContext): StreamKind {
   const eventTypes: Record<EventName, EventType> = {
     'meeting.message': fromPointers(onlyOf),
     'meeting.participant': fromPointers(() => 'participants'),
-    'meeting.unread': doorbellType(context, inboxUnread(context), (entry, interest) =>
-      mayLeaveUnread(entry, ringRuleOf(onlyOf(interest))),
-    ),
+    'meeting.unread': {
+      ...doorbellType(context, inboxUnread(context), (entry, interest) => mayLeaveUnread(entry, ringRule(interest))),
+      unforwarded: unforwarded(ringRule),
+    },
   };
   return {
     idPrefix: 'inbox',

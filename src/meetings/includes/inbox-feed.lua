@@ -1,6 +1,11 @@
 --#include events/includes/forwarding.lua
 --#include meetings/includes/marks.lua
 
+-- A seat's id begins with its meeting's, and has eight characters more.
+local function meetingIdOf(seatId)
+  return 'mtg_' .. string.sub(seatId, #'seat_' + 1, -9)
+end
+
 -- Whether a subscription to the credential's inbox is suspended, as this shard was last told (see inbox/presence.ts).
 local function isInboxUnreachable(owner)
   return redis.call('HGET', SHARD_KEY.inboxOf(owner), 'unreachable') == 'true'

@@ -11,8 +11,7 @@ if inboxId and (tonumber(changes) or 0) <= input.presence.changes then
   if unreachable ~= isInboxUnreachable(input.owner) then
     redis.call('HSET', key, 'unreachable', tostring(unreachable))
     for _, seatId in ipairs(redis.call('SMEMBERS', SHARD_KEY.seatsOf(input.owner))) do
-      -- A seat's id begins with its meeting's, and has eight characters more.
-      noteReachabilityChange('mtg_' .. string.sub(seatId, #'seat_' + 1, -9))
+      noteReachabilityChange(meetingIdOf(seatId))
     end
   end
 end
