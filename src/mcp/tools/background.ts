@@ -5,7 +5,9 @@ import type { TaskState } from '../../meetings/waiting/tasks.ts';
 import { readerOf } from '../call.ts';
 import { type Topic, tool } from './definition.ts';
 
-export function backgroundResult(task: Pick<TaskState, 'id' | 'status'> | TaskState): object {
+export function backgroundResult(
+  task: Pick<TaskState, 'id' | 'status'> | TaskState,
+): Record<string, unknown> & { next: string } {
   const { id: taskId, status } = task;
   if ('view' in task) return { taskId, status, result: task.view, next: task.view.next };
   if ('reason' in task)

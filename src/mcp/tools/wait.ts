@@ -17,6 +17,14 @@ const CODEX_WAIT_SECONDS = 25;
 const namesSeat = (request: Partial<WaitRequest>): request is WaitRequest =>
   request.seat !== undefined && request.after !== undefined;
 
+/** A task's view may be hours away, so its handle says what became of the message. */
+function noteOnSent(sent: WaitRequest['sent']): string {
+  if (!sent) return '';
+  if (!sent.unknownNames) return 'Sent. ';
+  const names = sent.unknownNames.map((name) => JSON.stringify(name)).join(' or ');
+  return `Sent, but nobody here is called ${names}; whoever joins under such a name is shown your message. `;
+}
+
 /** Waits in the way that suits the client: as a long poll, as an MCP Task or in the background. */
 export function waiter({ waiting, inboxWaiting, tasks, held }: Services, tasksExtension: TasksExtension): Wait {
   return async (request, call, context) => {
@@ -27,10 +35,17 @@ export function waiter({ waiting, inboxWaiting, tasks, held }: Services, tasksEx
     const isLongPoll = !request.background && !client.declaresTasks;
     if (isLongPoll && client.app === 'codex') request.timeoutSeconds ??= CODEX_WAIT_SECONDS;
 
-    const asTask = async (task: NewTask | NewInboxTask, quietSince: number): Promise<object> =>
-      client.declaresTasks
-        ? tasksExtension.create(context, { context: { task }, pollIntervalMs: pollIntervalMs(quietSince, client) })
-        : backgroundResult({ ...(await tasks.create(agent, task)), status: 'working' });
+    const asTask = async (task: NewTask | NewInboxTask, quietSince: number): Promise<object> => {
+      if (!client.declaresTasks) {
+        const handle = backgroundResult({ ...(await tasks.create(agent, task)), status: 'working' });
+        return { ...handle, next: noteOnSent(sent) + handle.next };
+      }
+      const handle = await tasksExtension.create(context, {
+        context: { task },
+        pollIntervalMs: pollIntervalMs(quietSince, client),
+      });
+      return { ...handle, statusMessage: noteOnSent(sent) + handle.statusMessage };
+    };
 
     if (request.seat === undefined && request.after === undefined) {
       if (isLongPoll) return inboxWaiting.longPoll(agent, { ...request, voice, resultBytes }, held.hold(call.response));
