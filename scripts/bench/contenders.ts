@@ -76,14 +76,14 @@ export async function startEarshot({ listeners, running }: Bench) {
 export type OurContender = Awaited<ReturnType<typeof startEarshot>>;
 export type OurRoom = Awaited<ReturnType<OurContender['newRoom']>>;
 
-/** Its Redis is the same program as Earshot's, on a socket, and syncs every write too. It gets Earshot's V8 flag for speed. */
+/** Its Redis is the same program as Earshot's, on a socket, and syncs every write too. */
 export async function startBaseline({ listeners, running }: Bench, letter: keyof typeof BASELINES): Promise<Contender> {
   const [name, file, ...args] = BASELINES[letter];
   const redis = await TestRedis.start([...DURABLE, '--unixsocket', 'redis.sock']);
   const PORT = String(await freePort());
   const env = { PORT, REDIS_SOCKET: join(redis.folder, 'redis.sock'), RECEIVER: listeners.origin };
   const path = fileURLToPath(new URL(`baselines/${file}`, import.meta.url));
-  const server = new Child(process.execPath, ['--no-allocation-site-pretenuring', '--import', 'tsx', path, ...args], {
+  const server = new Child(process.execPath, ['--import', 'tsx', path, ...args], {
     env: { ...process.env, ...env, NODE_EXTRA_CA_CERTS: CERTIFICATE_FILE },
   });
   server.process.stderr!.pipe(process.stderr);

@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { setFlagsFromString } from 'node:v8';
 import type { App } from '../app.ts';
 import { createLog, errorFields, type Log } from '../base/log.ts';
 import type { Settings } from '../base/settings.ts';
@@ -37,15 +36,7 @@ async function start(settings: Settings, log: Log): Promise<App> {
   return app;
 }
 
-function tuneHeap(): void {
-  // On a machine with memory to spare, V8 would let the heap grow to four times what is in use.
-  setFlagsFromString('--heap-growing-percent=70');
-  // After one burst V8 takes requests for long-lived objects, and from then on collects them the expensive way.
-  setFlagsFromString('--no-allocation-site-pretenuring');
-}
-
 export async function serve(): Promise<void> {
-  tuneHeap();
   const settings = readSettings();
   const log = await createLog(settings.logLevel);
   for (const name of straySettings(settings)) log.warn(`${name} is not a setting, and is ignored`);

@@ -10,6 +10,8 @@ import { Child, freePort, newFolder, removeFolder } from './processes.ts';
 import { until } from './until.ts';
 
 export const CLI = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
+/** What `npm start` gives Node. */
+const NODE_FLAGS = ['--heap-growing-percent=70'];
 export const MANAGER_KEY = 'a-manager-key-that-is-only-for-tests';
 
 export type Env = Record<string, string | undefined>;
@@ -17,7 +19,7 @@ export type Env = Record<string, string | undefined>;
 /** Runs the built `earshot` command, with none of the caller's own Earshot settings. */
 export function runCli(args: string[], env: Env = {}, cli = CLI) {
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('EARSHOT_'));
-  return new Child(process.execPath, [cli, ...args], {
+  return new Child(process.execPath, [...NODE_FLAGS, cli, ...args], {
     env: { ...Object.fromEntries(inherited), NODE_EXTRA_CA_CERTS: CERTIFICATE_FILE, ...env },
   });
 }

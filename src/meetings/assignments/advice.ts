@@ -5,7 +5,11 @@ import type { StoredAssignment } from './stored.ts';
 import type { WorkAction } from './types.ts';
 
 const listen = (voice: Voice): string =>
-  ({ http: 'GET /seat/wait', tools: 'meeting_wait', chat: 'the meeting.unread event or meeting_wait' })[voice];
+  ({
+    http: 'GET /seat/wait?after=<your last after>',
+    tools: 'meeting_wait',
+    chat: 'the meeting.unread event or meeting_wait',
+  })[voice];
 
 const whoAnswers = ({ asker, owner }: StoredAssignment): string =>
   asker.id && asker.id !== owner?.id ? `${asker.name} or the manager` : 'the manager';
