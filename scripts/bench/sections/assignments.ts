@@ -77,8 +77,7 @@ async function pairWithFinished(earshot: OurContender, count: number): Promise<P
 
 const CALLS: Record<string, (pair: Pair, head: number) => Promise<unknown>> = {
   "the owner's join": ({ owner, link }) => owner.agent.join(link, 'Again', { seat: owner.id }),
-  "the asker's, which repeats its last 5 results": ({ asker, link }) =>
-    asker.agent.join(link, 'Again', { seat: asker.id }),
+  "the asker's join": ({ asker, link }) => asker.agent.join(link, 'Again', { seat: asker.id }),
   'view of 20 messages': ({ asker }, head) => asker.wait(head - 20),
 };
 
