@@ -95,6 +95,18 @@ describe('meeting', () => {
     expect(await earshot('meeting', 'close', 'Twin')).toEqual(failure(1, `${twins[1]!.id}.*${twins[0]!.id}`));
   });
 
+  test('takes a title that is used again for the meeting that is not closed, except to delete', async () => {
+    const past = await room.earshot.newMeeting({ title: 'Weekly' });
+    await output('meeting', 'close', 'Weekly');
+    const current = await room.earshot.newMeeting({ title: 'Weekly' });
+    const both = failure(1, `${current.id}.*${past.id}`);
+    await output('meeting', 'pause', 'Weekly');
+    expect(await json('meeting', 'show', 'weekly')).toMatchObject({ id: current.id, status: 'paused' });
+    expect(await earshot('meeting', 'delete', 'Weekly', '--yes')).toEqual(both);
+    await output('meeting', 'close', 'Weekly');
+    expect(await earshot('meeting', 'show', 'Weekly')).toEqual(both);
+  });
+
   test('answers the door by name, and pauses, resumes and closes', async () => {
     const meeting = await room.earshot.newMeeting({ private: true });
     await meeting.seat('Ann');

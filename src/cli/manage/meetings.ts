@@ -114,11 +114,14 @@ function addLifeCommands(group: Command): void {
   meetingCommand(group, 'delete', 'delete a meeting and all that was said in it')
     .option('-y, --yes', 'do not ask first')
     .action(
-      onMeeting(async ({ api, show }, path, { yes }: { yes?: boolean }) => {
-        const { title, messageCount } = await api.call<MeetingDetail>('GET', path);
-        if (!yes && !(await confirm(`Delete "${title}" and its ${messageCount} messages?`))) return;
-        await show(await api.call('DELETE', path), () => `Deleted "${title}".`);
-      }),
+      onMeeting(
+        async ({ api, show }, path, { yes }: { yes?: boolean }) => {
+          const { title, messageCount } = await api.call<MeetingDetail>('GET', path);
+          if (!yes && !(await confirm(`Delete "${title}" and its ${messageCount} messages?`))) return;
+          await show(await api.call('DELETE', path), () => `Deleted "${title}".`);
+        },
+        { preferCurrent: false },
+      ),
     );
 }
 

@@ -7,13 +7,21 @@ import { pickNamed } from '../named.ts';
 import { lowerCase } from '../options.ts';
 import { asManager, type Manager } from './command.ts';
 
+interface Lookup {
+  /** Whether a title that several meetings have means the one that is not closed. */
+  preferCurrent: boolean;
+}
+
 /** Only a link's code counts. Its address may be anyone's, so the manager key never goes there. */
-async function meetingIdOf(api: Api, typed: string): Promise<string> {
+async function meetingIdOf(api: Api, typed: string, { preferCurrent }: Lookup): Promise<string> {
   if (MEETING_ID.test(lowerCase(typed))) return lowerCase(typed);
   const { meetings } = await api.call<{ meetings: MeetingSummary[] }>('GET', '/api/meetings');
   const code = linkCodeIn(typed);
-  const named = meetings.map(({ id, title }) => ({ id, name: title }));
-  if (!code) return pickNamed(named, typed, 'meeting').id;
+  if (!code) {
+    const named = meetings.map(({ id, title, status }) => ({ id, name: title, status }));
+    const current = named.filter(({ name, status }) => status !== 'closed' && lowerCase(name) === lowerCase(typed));
+    return pickNamed(preferCurrent && current.length > 0 ? current : named, typed, 'meeting').id;
+  }
   const linked = meetings.find(({ link }) => link.endsWith(code));
   if (!linked)
     throw new EarshotError(
@@ -30,8 +38,9 @@ export const meetingCommand = (group: Command, name: string, description: string
 /** The action of such a command, which is given the meeting's path in the API. */
 export function onMeeting<Given extends unknown[]>(
   action: (manager: Manager, path: string, ...given: Given) => Promise<void>,
+  lookup: Lookup = { preferCurrent: true },
 ): (this: Command, meeting: string, ...given: Given) => Promise<void> {
   return asManager(async (manager, meeting: string, ...given: Given) =>
-    action(manager, `/api/meetings/${await meetingIdOf(manager.api, meeting)}`, ...given),
+    action(manager, `/api/meetings/${await meetingIdOf(manager.api, meeting, lookup)}`, ...given),
   );
 }
