@@ -107,6 +107,16 @@ describe('meeting', () => {
     expect(await earshot('meeting', 'show', 'Weekly')).toEqual(both);
   });
 
+  test('does not say that there are no meetings when it has left some out', async () => {
+    const key = await output('user', 'create', 'Newcomer');
+    const list = (...args: string[]) => output('meeting', 'list', '--key', key, ...args);
+    expect(await list('--order', 'needs')).toContain('No meetings.');
+    await output('meeting', 'create', 'Calm', '--key', key);
+    expect(await list('--needs-you')).toBe('No meeting needs you.');
+    expect(await list('--title', 'storm')).toBe('No meeting matches.');
+    expect(await list('--offset', '1')).toBe('No meeting matches.');
+  });
+
   test('answers the door by name, and pauses, resumes and closes', async () => {
     const meeting = await room.earshot.newMeeting({ private: true });
     await meeting.seat('Ann');

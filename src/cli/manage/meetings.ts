@@ -20,6 +20,8 @@ interface Fields {
   askMyAgents?: boolean;
 }
 
+type ListOptions = Record<string, string | number | boolean>;
+
 const STATUS_CHANGES = {
   pause: "refuse agents' messages until you resume",
   resume: 'lift a pause',
@@ -78,10 +80,10 @@ function addLifeCommands(group: Command): void {
     .option('--needs-you', 'list only those that need you')
     .option('--title <words>', 'list only those whose title has all of these words')
     .action(
-      asManager(async ({ api, show }, query: Record<string, string | number | boolean>) =>
+      asManager(async ({ api, show }, query: ListOptions) =>
         show(
           await api.call<{ meetings: MeetingSummary[] }>('GET', `/api/meetings${queryString(query)}`),
-          describeMeetings,
+          ({ meetings }) => describeMeetings(meetings, whyNone(query)),
         ),
       ),
     );
@@ -160,8 +162,13 @@ function addSteeringCommands(group: Command): void {
   }
 }
 
-const describeMeetings = ({ meetings }: { meetings: MeetingSummary[] }): string =>
-  table(meetings, 'No meetings. "earshot meeting create" opens one.', {
+function whyNone({ needsYou, title, offset }: ListOptions): string {
+  if (title || offset) return 'No meeting matches.';
+  return needsYou ? 'No meeting needs you.' : 'No meetings. "earshot meeting create" opens one.';
+}
+
+const describeMeetings = (meetings: MeetingSummary[], none: string): string =>
+  table(meetings, none, {
     id: ({ id }) => id,
     status: ({ status }) => status,
     seated: ({ seated }) => seated,
