@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { jsonLines, scratchFolder, start } from './support/command.ts';
+import { jsonLines, run, scratchFolder, start } from './support/command.ts';
 import { useRoom } from './support/room.ts';
 import { until } from './support/until.ts';
 
@@ -29,6 +29,19 @@ test('listen --exec wakes a lean seat only for what is relevant and not yet read
   await meeting.api('POST', '/close');
   expect(await listener.exited).toBe(0);
   expect(given()).toEqual(['Run the migration', 'The manager closed the meeting.']);
+});
+
+test('listen --once lets a lean seat sleep through what is not for it, unless --only says otherwise', async () => {
+  const meeting = await room.earshot.newMeeting();
+  const [ann, bo] = [await meeting.seat('Ann', { name: 'claude-code' }), await meeting.seat('Bo')];
+  const env = { EARSHOT_URL: room.earshot.url, EARSHOT_AGENT_KEY: ann.agent.key };
+  const first = async (...args: string[]) =>
+    jsonLines((await run(['listen', ann.id, '--once', ...args], env)).stdout)[0];
+  await bo.send('for @manager');
+  await bo.send('Agreed', { quiet: true });
+  await bo.send('Run the migration');
+  expect(await first()).toMatchObject({ text: 'Run the migration' });
+  expect(await first('--only', 'all')).toMatchObject({ text: 'for @manager' });
 });
 
 test('a seat that is invited is lean by its first call, learns where it is, and goes on standing by', async () => {

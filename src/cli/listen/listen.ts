@@ -95,9 +95,9 @@ class Listener {
 
   private async subscribe(place: State): Promise<EventSubscription<MessageData>> {
     const { seat } = place;
-    const { exec, codex, cursor: typed } = this.options;
+    const { exec, codex, once, cursor: typed } = this.options;
     const own = seat ? await pastTheDoor(this.mcp, seat, this.stop) : undefined;
-    this.wakesModel = Boolean((exec || codex) && (!seat || own?.lean));
+    this.wakesModel = Boolean((exec || codex || once) && (!seat || own?.lean));
     const only = this.options.only ?? (this.wakesModel ? 'relevant' : undefined);
     const asked = seat && typed && /^\d+$/.test(typed) ? toCursor(meetingOf(seat), Number(typed)) : typed;
     const cursor = place.cursor ?? asked ?? own?.cursor;
