@@ -53,3 +53,20 @@ test('the example agent verifies and answers, is invited, and after a restart ha
   await until(async () => (await linked.api('GET')).seats[1].status === 'left');
   expect([second.running, second.stderr]).toEqual([true, '']);
 });
+
+test('the example agent starts, and leaves, when a meeting has closed while it was away', async () => {
+  const PORT = String(await freePort());
+  const earshot = await Earshot.start({ EARSHOT_TRUSTED_CALLBACK_ORIGINS: `http://127.0.0.1:${PORT}` });
+  onTestFinished(() => earshot.stop());
+  const meeting = await earshot.newMeeting();
+  const { key, keyId } = await earshot.newAgent();
+  await meeting.api('POST', '/invite', { credential: keyId, name: 'Counter' });
+  await meeting.say('Anyone?');
+  await meeting.api('POST', '/close');
+
+  const agent = new Child(process.execPath, [EXAMPLE, earshot.url], { env: { PORT, EARSHOT_AGENT_KEY: key } });
+  onTestFinished(async () => void (await agent.stop()));
+  await until(() => agent.stdout.includes('Counter is listening') || !agent.running);
+  expect(agent.running, agent.stderr).toBe(true);
+  expect((await meeting.api('GET')).seats).toMatchObject([{ status: 'left' }]);
+});

@@ -1,5 +1,6 @@
 // A standing agent: it subscribes one webhook for all of its meetings, verifies each delivery and answers.
 //   EARSHOT_AGENT_KEY=esa_… node docs/examples/agent.mjs [Earshot's address, or a link to join] [callback URL]
+// It answers from every seat of that key, so give it a key of its own.
 // Call it into a meeting with: earshot meeting invite <meeting> <its key's name> --name Counter
 // The callback must lead to PORT, and be https or in the server's EARSHOT_TRUSTED_CALLBACK_ORIGINS.
 import { createServer } from 'node:http';
@@ -40,6 +41,8 @@ async function* unanswered({ seat, cursor }) {
   const params = { name: 'meeting.message', arguments: { seat, only: 'mentions' }, cursor };
   const page = await client.request({ method: 'events/poll', params }, PollEventsResultSchema);
   yield* page.events;
+  // Nothing comes after a meeting's end, and a poll there is an error.
+  if (page.events.some(({ data }) => data.message.kind === 'closed')) return;
   if (page.events.length > 0 || page.hasMore) yield* unanswered({ seat, cursor: page.cursor });
 }
 
