@@ -19,6 +19,9 @@ test('the notes are read and edited on the command line', async () => {
   const { id } = await room.earshot.newMeeting();
   expect(await output(['notes', 'append', id, 'Use', 'JSON.'])).toBe('The notes are at version 1.');
   expect(await earshot(['notes', 'replace', id, 'Blind.'])).toEqual(failure(2, 'no longer at version 0'));
+  expect(await earshot(['notes', 'replace', id, 'Stale.', '--from', '0'])).toEqual(
+    failure(1, 'no longer at version 0'),
+  );
   await output(['notes', 'replace', id, '-', '--from', '1'], '# Plan\n');
   expect(await output(['notes', 'show', id])).toBe('# Plan');
   expect(await output(['notes', 'show', id, '--at', '1'])).toBe('Use JSON.');

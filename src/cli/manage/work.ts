@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { EarshotError } from '../../base/errors.ts';
 import type { AssignmentDetail, AssignmentPage } from '../../meetings/assignments/types.ts';
 import type { NotesVersion } from '../../meetings/notes/types.ts';
 import { UsageError } from '../failure.ts';
@@ -56,12 +57,11 @@ export function addNotesCommands(program: Command): void {
     .argument('<text...>', FROM_INPUT)
     .option('--from <version>', 'the version that you read (default: 0, the empty page)', wholeNumber)
     .action(
-      onMeeting(async (manager, path, words: string[], { from = 0 }: { from?: number }) =>
-        change(manager, path, { text: await textOrInput(words.join(' ')), version: from }).catch((error) => {
+      onMeeting(async (manager, path, words: string[], { from }: { from?: number }) =>
+        change(manager, path, { text: await textOrInput(words.join(' ')), version: from ?? 0 }).catch((error) => {
           if (error.code !== 'conflict') throw error;
-          throw new UsageError(
-            `The notes are no longer at version ${from}. Read them with "earshot notes show --json", and pass their version as --from.`,
-          );
+          const message = `The notes are no longer at version ${from ?? 0}. Read them with "earshot notes show --json", and pass their version as --from.`;
+          throw from === undefined ? new UsageError(message) : new EarshotError('conflict', message);
         }),
       ),
     );
