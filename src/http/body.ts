@@ -45,15 +45,23 @@ const tooSlow = (refuse: Refuse): void =>
 const statedLengthOf = ({ headers }: IncomingMessage): number => Number(headers['content-length'] ?? 0);
 
 /** Call this only once the caller is known. The request keeps no reference to what is returned. */
-function readBytes(request: IncomingMessage, mostBytes: number = LIMITS.bodyBytes): Promise<Buffer> {
-  return new Promise((resolve, reject) => {
-    // A kilobyte of gzip would make the server do a megabyte's work.
-    if ((request.headers['content-encoding'] || 'identity').toLowerCase() !== 'identity')
-      throw new EarshotError('invalid_argument', 'Send the request body uncompressed, with no Content-Encoding.');
-    if (statedLengthOf(request) > mostBytes) throw tooLarge(mostBytes);
-    if (request.destroyed) throw brokenOff();
-    chargeBody(request, statedLengthOf(request));
+function readBytes(request: IncomingMessage, mostBytes: number = LIMITS.bodyBytes): Buffer | Promise<Buffer> {
+  // A kilobyte of gzip would make the server do a megabyte's work.
+  if ((request.headers['content-encoding'] || 'identity').toLowerCase() !== 'identity')
+    throw new EarshotError('invalid_argument', 'Send the request body uncompressed, with no Content-Encoding.');
+  const statedLength = statedLengthOf(request);
+  if (statedLength > mostBytes) throw tooLarge(mostBytes);
+  if (request.destroyed) throw brokenOff();
+  chargeBody(request, statedLength);
+  if (statedLength === 0 || request.readableLength < statedLength) return awaitBytes(request, mostBytes);
+  // Most bodies come with their headers, and need no deadline.
+  const bytes: Buffer = request.read();
+  request.resume();
+  return bytes;
+}
 
+function awaitBytes(request: IncomingMessage, mostBytes: number): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let length = 0;
     const stop = (): void => {

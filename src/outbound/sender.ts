@@ -34,7 +34,7 @@ const TLS_TROUBLE = /CERT|TLS|SSL|SIGNATURE|ISSUER|EPROTO/;
 export class Sender {
   private readonly sockets: Sockets;
   /** Exchanges that are settled, and read the rest of their answer only so that the connection can be used again. */
-  private readonly draining = new Set<Exchange>();
+  private readonly draining: Exchange[] = [];
 
   constructor(log: Log, proxyUrl?: string) {
     this.sockets = new Sockets(log, proxyUrl);
@@ -47,7 +47,7 @@ export class Sender {
   }
 
   close(): Promise<void> {
-    for (const exchange of this.draining) timeOut(exchange);
+    for (const exchange of [...this.draining]) timeOut(exchange);
     return this.sockets.close();
   }
 }
@@ -65,7 +65,7 @@ class Exchange implements Dispatcher.DispatchHandler {
 
   constructor(
     private readonly sockets: Sockets,
-    private readonly draining: Set<Exchange>,
+    private readonly draining: Exchange[],
     private readonly target: Target,
     private readonly request: Outbound,
     private readonly resolve: (answer: Answer) => void,
@@ -90,10 +90,7 @@ class Exchange implements Dispatcher.DispatchHandler {
     if (this.chunks) return;
     // The status settles the attempt, so a body that drips holds nothing up.
     this.resolve(this.answer);
-    this.draining.add(this);
-    if (this.draining.size <= LIMITS.drainingAnswers) return;
-    const [oldest = this] = this.draining;
-    timeOut(oldest);
+    if (this.draining.push(this) > LIMITS.drainingAnswers) timeOut(this.draining[0] as Exchange);
   }
 
   onResponseData(controller: Dispatcher.DispatchController, chunk: Buffer): void {
@@ -104,8 +101,7 @@ class Exchange implements Dispatcher.DispatchHandler {
 
   onResponseEnd(): void {
     if (!this.client || !this.answer) return;
-    clearTimeout(this.deadline);
-    this.draining.delete(this);
+    this.end();
     this.sockets.keep(this.target, this.client);
     this.client = undefined;
     if (this.chunks) this.answer.body = Buffer.concat(this.chunks).toString();
@@ -128,10 +124,15 @@ class Exchange implements Dispatcher.DispatchHandler {
 
   /** A status that has arrived stands, whatever becomes of the body. */
   abandon(failure: ConnectionFailure, proxyProblem?: string): void {
-    clearTimeout(this.deadline);
-    this.draining.delete(this);
+    this.end();
     this.discardClient();
     this.resolve(this.answer ?? { failure, sent: this.sent, proxyProblem });
+  }
+
+  private end(): void {
+    clearTimeout(this.deadline);
+    const index = this.draining.lastIndexOf(this);
+    if (index >= 0) this.draining.splice(index, 1);
   }
 
   /** Later, because undici is still at work on the client when it reports an error. */

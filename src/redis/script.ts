@@ -1,3 +1,5 @@
+import type { Writable } from 'node:stream';
+import type { Redis } from 'ioredis';
 import type { Connection } from './connection.ts';
 import { luaSource } from './lua-source.ts';
 
@@ -10,7 +12,18 @@ export function loadScript<Reply>(redis: Connection, file: URL, lua: string = lu
   const run = (Reflect.get(redis, name) as Script<Reply>).bind(redis);
   // While a slot moves, a script would find only some of its keys and fail halfway. A second key that never exists
   // makes both nodes refuse it whole, with TRYAGAIN, until the move is over.
-  return redis.isCluster ? (key, ...args) => run(key, absentKeyBeside(key), ...args) : run;
+  if (redis.isCluster) return (key, ...args) => run(key, absentKeyBeside(key), ...args);
+  return (...args) => {
+    writeAtEndOfTurn((redis as Redis).stream);
+    return run(...args);
+  };
 }
 
 const absentKeyBeside = (key: string): string => (key.includes('{') ? `${key}:absent` : `${key}:absent:{${key}}`);
+
+/** The scripts of one turn of the event loop leave in one write, so Redis wakes and syncs its disk once for all. */
+function writeAtEndOfTurn(socket: Writable): void {
+  if (socket.writableCorked) return;
+  socket.cork();
+  setImmediate(() => socket.uncork());
+}

@@ -50,7 +50,8 @@ export interface LaneHost {
 /** One request to a callback. */
 export interface Delivery {
   webhookId: string;
-  json: string;
+  /** The JSON as bytes, which the garbage collector need not copy while the request is in flight. */
+  body: Buffer;
   /** Only an event from the log has a `seq`, and the time at which it was appended. */
   seq?: number;
   at?: number;

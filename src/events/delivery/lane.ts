@@ -176,7 +176,7 @@ export class Lane {
       const { target, keys } = this.route;
       if (keys.length > 1 && startedAt >= (subscription.previousSecretUntil ?? 0)) keys.pop();
       const answer =
-        target && (await sender.send(target, signedPost(subscription.id, delivery.webhookId, delivery.json, keys)));
+        target && (await sender.send(target, signedPost(subscription.id, delivery.webhookId, delivery.body, keys)));
       const endedAt = now();
       this.record(delivery, answer ? outcomeOf(answer, endedAt) : BLOCKED, startedAt, endedAt);
     } finally {

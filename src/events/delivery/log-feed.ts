@@ -64,5 +64,5 @@ export function deliveryOf(
   const webhookId = webhookIdOf(host.context.vault, subscription, `${entry.seq}@${entry.at}`);
   const cursor = toCursor(host.id, watermark, watermark === entry.seq ? entry.at : now);
   const json = eventJson(entry, type, subscription, subscription.equalIds ? webhookId : entry.id, cursor);
-  return { webhookId, json, seq: entry.seq, at: entry.at };
+  return { webhookId, body: Buffer.from(json), seq: entry.seq, at: entry.at };
 }

@@ -19,7 +19,7 @@ function deliveryOf({ context }: LaneHost, subscription: Subscription, notice: N
   const { type, occasion, fields, retry } = notice;
   return {
     webhookId: webhookIdOf(context.vault, subscription, `${subscription.lane}:${occasion}`, `msg_${type}_`),
-    json: JSON.stringify({ type, ...fields }),
+    body: Buffer.from(JSON.stringify({ type, ...fields })),
     record(outcome, now) {
       if (isFinal(outcome)) notice.done();
       else retry.retryAt = context.schedule.retryAt(++retry.failures, outcome, now);

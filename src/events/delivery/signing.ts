@@ -23,9 +23,8 @@ export function checkSecret(given: string): string {
 export const signingKeyOf = (secret: string): Buffer => Buffer.from(secret.slice('whsec_'.length), 'base64');
 
 /** A Standard Webhooks request. During a rotation it has two keys, and carries a signature by each. */
-export function signedPost(subscriptionId: string, webhookId: string, json: string, keys: Buffer[]): Outbound {
+export function signedPost(subscriptionId: string, webhookId: string, body: Buffer, keys: Buffer[]): Outbound {
   const timestamp = String(Math.floor(storeTime() / 1000));
-  const body = Buffer.from(json);
   const sign = (key: Buffer): string =>
     `v1,${createHmac('sha256', key).update(`${webhookId}.${timestamp}.`).update(body).digest('base64')}`;
   return {

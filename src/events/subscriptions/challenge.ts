@@ -85,8 +85,8 @@ export class Challenger {
 
   private async challenge(target: Target, { subscriptionId, secret }: Applicant): Promise<void> {
     const challenge = randomId(32);
-    const json = JSON.stringify({ type: 'verification', challenge });
-    const request = signedPost(subscriptionId, `msg_verification_${randomId(26)}`, json, [signingKeyOf(secret)]);
+    const body = Buffer.from(JSON.stringify({ type: 'verification', challenge }));
+    const request = signedPost(subscriptionId, `msg_verification_${randomId(26)}`, body, [signingKeyOf(secret)]);
     const answer = await this.sender.send(target, { ...request, keepAnswer: true });
     const reason = failureIn(answer, challenge);
     if (!reason) return;

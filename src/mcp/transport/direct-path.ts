@@ -40,7 +40,8 @@ interface Pending {
 
 /** Carries many requests at once to one server. Extending the SDK's transport is what tells the server its era. */
 class SharedTransport extends PerRequestHTTPServerTransport {
-  private readonly pending = new Map<unknown, Pending>();
+  /** Not a Map, whose outgrown tables keep answered requests alive until a full garbage collection. */
+  private readonly pending: Record<number, Pending> = {};
   private lastId = 0;
 
   constructor(private readonly era: Era) {
@@ -53,7 +54,7 @@ class SharedTransport extends PerRequestHTTPServerTransport {
     const spaces = request.method === 'tools/call' && !waitsInSilence(client) ? keepAlive(response) : undefined;
     call.streamId = request.id;
     return new Promise((answered) => {
-      this.pending.set(++this.lastId, { id: request.id, response, spaces, answered });
+      this.pending[++this.lastId] = { id: request.id, response, spaces, answered };
       this.onmessage?.({ ...request, id: this.lastId }, { authInfo: toAuthInfo(call) });
     });
   }
@@ -64,9 +65,9 @@ class SharedTransport extends PerRequestHTTPServerTransport {
       if ('id' in message) throw new Error(`The direct path cannot send ${message.method} to a client.`);
       return;
     }
-    const pending = this.pending.get(message.id);
+    const pending = this.pending[message.id as number];
     if (!pending) return;
-    this.pending.delete(message.id);
+    delete this.pending[message.id as number];
     clearInterval(pending.spaces);
     pending.answered();
 

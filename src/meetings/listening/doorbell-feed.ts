@@ -59,6 +59,6 @@ export class DoorbellFeed implements Feed {
       if (isFinal(outcome)) recordRing(bell, reading.head, now, reading.seats);
       this.forget();
     };
-    return { webhookId, json: ringJson(eventId, subscription, dueAt, reading.data as object), record };
+    return { webhookId, body: Buffer.from(ringJson(eventId, subscription, dueAt, reading.data as object)), record };
   }
 }

@@ -48,7 +48,7 @@ export class BurstFeed implements Feed {
       if (seq > progress.cursor) progress.feed = { first: seq, last } satisfies Merged;
       recordOutcome(progress, seq, outcome, this.host.context.schedule, endedAt);
     };
-    return { ...step, json: JSON.stringify(notificationOf(this.burst, this.publicUrl)), record };
+    return { ...step, body: Buffer.from(JSON.stringify(notificationOf(this.burst, this.publicUrl))), record };
   }
 
   forget(): void {

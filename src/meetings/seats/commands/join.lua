@@ -5,7 +5,7 @@
 --#include meetings/includes/arrival.lua
 --#include meetings/includes/replies.lua
 --#include meetings/includes/seating.lua
---#include meetings/includes/snapshot.lua
+--#include meetings/includes/view.lua
 --#include meetings/includes/tasks.lua
 
 local LATEST_MESSAGES, LATEST_ENTRIES = 20, 500

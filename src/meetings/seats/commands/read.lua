@@ -2,7 +2,7 @@
 -- Input:  meeting, seat, owner, after?, leanByDefault?
 -- Output: a snapshot; rows: its first entries
 --#include meetings/includes/read-position.lua
---#include meetings/includes/snapshot.lua
+--#include meetings/includes/view.lua
 
 local meeting, seat, refusal = loadOwnSeat(input)
 if not seat then return refuse(refusal) end

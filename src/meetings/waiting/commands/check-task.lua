@@ -33,5 +33,8 @@ local questions = mayAsk and questionsFor(meeting, seat) or {}
 if not snapshot.ready and not next(questions) then
   return reply({ working = { createdAt = task.createdAt, quietSince = snapshot.quietSince } })
 end
+
+-- Included here, since Redis makes a script's functions anew on each call, and most calls have ended above.
+--#include meetings/includes/view.lua
 local entries = completeForWait(meeting, seat, snapshot)
 return reply({ task = task, snapshot = snapshot, questions = questions }, entries)

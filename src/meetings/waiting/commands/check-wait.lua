@@ -2,7 +2,7 @@
 -- Input:  meeting, seat, owner, after, only?, timedOut (the answer then needs the roster too)
 -- Output: a snapshot; rows: its first entries, if it is ready
 --#include meetings/includes/read-position.lua
---#include meetings/includes/snapshot.lua
+--#include meetings/includes/view.lua
 
 local meeting, seat = loadOwnSeat(input)
 if not seat then return refuse('no_seat') end

@@ -2,7 +2,7 @@
 -- Input:  meeting, seat, owner, after, only?, leanByDefault?, wait (its id), kind ('long_poll' or 'task')
 -- Output: a snapshot; rows: its first entries, if it is ready
 --#include meetings/includes/read-position.lua
---#include meetings/includes/snapshot.lua
+--#include meetings/includes/view.lua
 --#include meetings/includes/tasks.lua
 
 local meeting, seat, refusal = loadOwnSeat(input)
