@@ -7,6 +7,8 @@ import { inParallel, range, until } from './support/until.ts';
 const room = useRoom({ EARSHOT_RETRY_DELAYS_MS: '50,100,200' });
 const subscribed = (respond?, options = {}) => newSubscription(room, respond, options);
 const healthIs = (scene, health) => until(async () => (await scene.health())?.health === health && scene.health());
+const archived = ({ id }) =>
+  until(() => room.earshot.withRedis(async (redis) => (await redis.keys(`*${id}:archive`)).length));
 
 describe('a dead letter', () => {
   async function closedWithDeadLetters() {
@@ -30,6 +32,33 @@ describe('a dead letter', () => {
     expect((await hook.hears('bad 1')).headers['webhook-id']).toBe(first.headers['webhook-id']);
     await until(async () => (await health()) === undefined);
     expect(hook.attempts.filter(({ body }) => body.type === 'terminated')).toHaveLength(1);
+  });
+
+  test('is replayed for a limited time after its meeting has closed, and can then be replayed again', async () => {
+    const { meeting, seat, hook, order, health, seqs, grant } = await closedWithDeadLetters();
+    hook.respond = () => 429;
+    await order('replay');
+    expect((await health()).expiresAt).toBe(grant.refreshBefore);
+    await seat.subscribe(hook.url, { ttlMs: 5000 });
+    await archived(meeting);
+    expect(await health()).toMatchObject({ health: 'ended', deadLetters: seqs });
+
+    expect(await order('replay')).toEqual({ replayed: seqs });
+    expect(Date.parse((await health()).expiresAt)).toBeGreaterThan(Date.now() + 3_600_000);
+    hook.respond = () => 200;
+    await hook.hears('bad 2');
+  });
+
+  test('is one again if its subscription expires during its replay', async () => {
+    const { meeting, seat, hook, order, health } = await subscribed(() => 410);
+    const { seq } = await meeting.say('bad');
+    await until(async () => (await health()).deadLetters.length);
+    hook.respond = () => 429;
+    await order('replay');
+    await seat.subscribe(hook.url, { ttlMs: 5000 });
+    await archived(meeting);
+    expect(await health()).toMatchObject({ health: 'ended', deadLetters: [seq] });
+    expect(await health()).not.toHaveProperty('missed');
   });
 
   test('is not replayed to a seat that has lost its access since, and can be dismissed', async () => {
@@ -61,7 +90,7 @@ test('an expired subscription leaves a record of what it missed, until its subsc
   const { meeting, seat, hook, order, health } = scene;
   for (const text of ['one', 'two']) await meeting.say(text);
   await healthIs(scene, 'ended');
-  await until(() => room.earshot.withRedis(async (redis) => (await redis.keys(`*${meeting.id}:archive`)).length));
+  await archived(meeting);
   await meeting.say('after the end');
   const { missed } = await health();
   expect(missed).toMatchObject({ count: 2, expiredAt: scene.grant.refreshBefore });

@@ -64,12 +64,12 @@ export class Jobs {
   }
 
   /** A lane has one delayed job at most. `Infinity` stands for none. */
-  moveTimer(stream: string, lane: string, fromAt: number, toAt: number): void {
+  moveLaneWakeup(stream: string, lane: string, fromAt: number, toAt: number): void {
     const time = now();
     if (fromAt > time && fromAt !== Infinity) this.queue.remove(`${lane}-${fromAt}`).catch(leaveToSweep);
     if (toAt === Infinity) return;
     this.queue
-      .add('timer', { stream }, { jobId: `${lane}-${toAt}`, delay: Math.max(0, toAt - time) + 1 })
+      .add('wake-lane', { stream }, { jobId: `${lane}-${toAt}`, delay: Math.max(0, toAt - time) + 1 })
       .catch(leaveToSweep);
   }
 

@@ -9,7 +9,7 @@ import type { Delivery, Feed, LaneHost, Step } from './feed.ts';
 import { LogFeed } from './log-feed.ts';
 import { nextGap, nextTermination } from './notices.ts';
 import { BLOCKED, OUTCOME_LABELS, type Outcome, outcomeOf } from './outcome.ts';
-import { countUndelivered, type Progress, quietUntil, watermarkOf } from './progress.ts';
+import { afterEnd, countUndelivered, type Progress, quietUntil, watermarkOf } from './progress.ts';
 import { recordOutcome } from './record.ts';
 import { allowedTarget, type Route, routeOf } from './route.ts';
 import { signedPost } from './signing.ts';
@@ -36,7 +36,7 @@ export class Lane {
   owedSince: number | undefined;
   /** Whether the store knows it as suspended. */
   savedAsSuspended: boolean;
-  private timerAt = Infinity;
+  private wakeupAt = Infinity;
   private route: Route | undefined;
   protected readonly type: EventType;
   private readonly feed: Feed;
@@ -116,7 +116,8 @@ export class Lane {
 
     // Like a failed event, a gap keeps later events waiting for its first retries only.
     const gap = nextGap(host, subscription, progress, time);
-    if (typeof gap !== 'number' || (progress.gap && host.context.schedule.holdsBack(progress.gap.failures))) return gap;
+    if (typeof gap !== 'number' || (progress.gap && host.context.schedule.blocksLaterEvents(progress.gap.failures)))
+      return gap;
 
     const step = this.feed.next(subscription, progress, time);
     if (step !== 'drained' && typeof step !== 'number') return step;
@@ -132,20 +133,20 @@ export class Lane {
     const { progress, subscription, host } = this;
     this.idleUntil = until;
     if (!progress.outage && progress.retries.length === 0) this.owedSince = undefined;
-    if (until === this.timerAt) return;
-    host.context.jobs.moveTimer(host.id, subscription.lane, this.timerAt, until);
-    this.timerAt = until;
+    if (until === this.wakeupAt) return;
+    host.context.jobs.moveLaneWakeup(host.id, subscription.lane, this.wakeupAt, until);
+    this.wakeupAt = until;
     this.dirty = true;
   }
 
   private expire(): LaneStep {
     const { progress, subscription, type } = this;
     if (type.replays && progress.missed === undefined) {
-      return countUndelivered(type, subscription, progress).then((count) => {
+      return countUndelivered(type, subscription, afterEnd(progress)).then((count) => {
         progress.missed = count;
       });
     }
-    return this.end('expired', Boolean(progress.missed) || progress.deadLetters.length > 0);
+    return this.end('expired', Boolean(progress.missed) || afterEnd(progress).deadLetters.length > 0);
   }
 
   private terminate(reason: string, time: number): LaneStep {

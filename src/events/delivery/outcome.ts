@@ -76,7 +76,7 @@ export class RetrySchedule {
   }
 
   /** Whether an event that has failed this often still keeps later ones waiting. */
-  holdsBack(failures: number): boolean {
+  blocksLaterEvents(failures: number): boolean {
     return failures <= Math.min(2, this.delaysMs.length);
   }
 }

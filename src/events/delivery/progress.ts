@@ -100,8 +100,8 @@ export function chooseNext(
   const freshIfRoom = retries.length < MOST_RETRIES ? fresh : undefined;
   if (!outage) {
     const due = retries.find((event, index) => dueAt(event, index) <= now);
-    const heldBack = retries.some(({ failures }) => schedule.holdsBack(failures));
-    return due?.seq ?? replaying[0] ?? (heldBack ? undefined : freshIfRoom);
+    const blocked = retries.some(({ failures }) => schedule.blocksLaterEvents(failures));
+    return due?.seq ?? replaying[0] ?? (blocked ? undefined : freshIfRoom);
   }
   if ((outage.followUpUntil ?? 0) > now) {
     // In order, and each with all of its attempts, so that only events that keep failing are ever overtaken.
@@ -118,6 +118,11 @@ export function failingSeqs({ retries, outage }: Progress): number[] {
   const seqs = new Set(retries.map(({ seq }) => seq));
   if (outage?.seq !== undefined) seqs.add(outage.seq);
   return [...seqs].sort(ascending);
+}
+
+/** The progress of a lane that has ended: what it was replaying is a dead letter again. */
+export function afterEnd(progress: Progress): Progress {
+  return { ...progress, deadLetters: [...progress.deadLetters, ...progress.replaying].sort(ascending), replaying: [] };
 }
 
 /** Every event that is owed and is no dead letter. */

@@ -2,7 +2,7 @@
 
 import { now } from '../../base/clock.ts';
 import { applyActions } from '../delivery/actions.ts';
-import { ascending, countUndelivered, type Progress, parseProgress } from '../delivery/progress.ts';
+import { afterEnd, countUndelivered, type Progress, parseProgress } from '../delivery/progress.ts';
 import type { EventType } from '../stream-kinds.ts';
 import type { Missed, Subscription } from './types.ts';
 
@@ -11,12 +11,15 @@ export interface Leftovers {
   missed?: Missed;
 }
 
+export const hasEnded = ({ ended, expiresAt = Infinity }: Subscription, time: number): boolean =>
+  ended !== undefined || expiresAt <= time;
+
 /** Reads a stored `{ subscription, progress }`, with the effect of actions that the lease holder has not saved yet. */
 export function parseRecord<More>(json: string): More & { subscription: Subscription; progress: Progress } {
   const record = JSON.parse(json);
   const progress = parseProgress(record.progress);
   applyActions(progress, record.subscription.actions, now());
-  return { ...record, progress };
+  return { ...record, progress: hasEnded(record.subscription, now()) ? afterEnd(progress) : progress };
 }
 
 /** All that a subscription has missed, once `count` events of its present life are added. */
@@ -32,9 +35,9 @@ export function withMissed({ missed, expiresAt }: Subscription, progress: Progre
 /** What a new life that starts at the position `from` takes over. That leaves out whatever it will send anyway. */
 export async function leftBy(earlierJson: string, type: EventType, from: number): Promise<Leftovers> {
   const { subscription, progress } = parseRecord(earlierJson);
-  const deadLetters = [...progress.deadLetters, ...progress.replaying].filter((seq) => seq <= from).sort(ascending);
+  const deadLetters = afterEnd(progress).deadLetters.filter((seq) => seq <= from);
   const [undelivered, ahead] = await Promise.all([
-    countUndelivered(type, subscription, { ...progress, replaying: [] }),
+    countUndelivered(type, subscription, afterEnd(progress)),
     type.backlog(subscription, subscription.owner, from),
   ]);
   const passedOver = Math.min(undelivered - ahead, progress.missed ?? Infinity);

@@ -9,7 +9,7 @@ import { Refused } from '../refusals.ts';
 import type { StreamKinds } from '../stream-kinds.ts';
 import { toCursor } from '../wire.ts';
 import { inspect, queueAction } from './commands.ts';
-import { parseRecord, withMissed } from './earlier-life.ts';
+import { hasEnded, parseRecord, withMissed } from './earlier-life.ts';
 import { BEHIND, deliveryStatus, healthOf } from './health.ts';
 import type { Attempt, Subscription, SubscriptionHealth } from './types.ts';
 
@@ -89,7 +89,7 @@ export class Inspection {
     const time = now();
     const { id, stream, name, expiresAt } = subscription;
     const type = this.streamKinds.eventTypeOf(subscription);
-    const ended = Boolean(archived) || (expiresAt ?? Infinity) <= time;
+    const ended = hasEnded(subscription, time);
     const undelivered = archived ? (progress.missed ?? 0) : await countUndelivered(type, subscription, progress);
     const unforwarded = ended ? 0 : ((await type.unforwarded?.(subscription, subscription.owner, BEHIND.afterMs)) ?? 0);
     const backlog = ended ? 0 : undelivered + unforwarded;

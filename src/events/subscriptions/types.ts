@@ -60,6 +60,8 @@ export interface Subscription extends NewSubscription {
   /** `unsubscribed`, `expired`, or one of its stream kind's `endReasons`. */
   ended?: string;
   endedAt?: number;
+  /** Its stream's closing ended it, and a replay or skip has given it a lane again. */
+  revived?: true;
 }
 
 export interface DeliveryStatus {

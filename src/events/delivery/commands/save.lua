@@ -32,7 +32,8 @@ local function retire(stream, laneId, ending)
   end
   changeFollowersLanes(subscription, function(lanes) lanes[laneId] = nil end)
   if not subscription.ended then redis.call('HDEL', STREAM_KEY.lanes(stream.id), subscription.id) end
-  local reason = subscription.ended or ending.reason
+  -- A revived lane goes back to the archive as it came, so that it can be replayed again.
+  local reason = subscription.ended or (subscription.revived and 'closed') or ending.reason
   if (reason == 'expired' or reason == 'closed') and (ending.archive or subscription.missed) and not stream.deleted then
     subscription.ended, subscription.endedAt = reason, now
     archive(subscription, redis.call('HGET', STREAM_KEY.progress(stream.id), laneId))

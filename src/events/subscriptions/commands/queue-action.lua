@@ -5,6 +5,8 @@
 --#include events/includes/subscriptions.lua
 
 local MOST_PENDING = 20
+-- A lane that is brought back lasts at least this long, even if its subscription's own time is over.
+local REVIVED_FOR_MS = 86400000
 
 local stream = loadManagedStream(input.stream, input.manager)
 if not stream then return refuse('no_stream') end
@@ -37,7 +39,8 @@ end
 removeArchived(stream.id, input.id)
 if input.dismissMissed then subscription.missed = nil end
 -- A new lane id, so that no worker takes it for the lane that it has just retired.
-subscription.lane, subscription.ended, subscription.expiresAt = string.sub(redis.sha1hex(nonce), 1, 10), nil, nil
+subscription.lane, subscription.ended, subscription.revived = string.sub(redis.sha1hex(nonce), 1, 10), nil, true
+subscription.expiresAt = subscription.expiresAt and math.max(subscription.expiresAt, now + REVIVED_FOR_MS)
 queueAction(subscription, cjson.decode(archived.progress), input.action)
 startLane(stream, follower, subscription, archived.progress)
 saveFollower(stream.id, follower)
