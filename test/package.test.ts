@@ -50,6 +50,24 @@ it('installs from git, as a global command that knows its version', async () => 
   expect(await outputOf(earshot('--version'))).toBe(version);
 });
 
+it('bundles every dependency, so that the packed file installs with no registry', () => {
+  const { dependencies, bundleDependencies } = JSON.parse(readFileSync(join(CHECKOUT, 'package.json'), 'utf8'));
+  expect(bundleDependencies).toEqual(Object.keys(dependencies));
+});
+
+it('passes every documented setting on under Compose, but for those that its file fixes', () => {
+  const textOf = (path) => readFileSync(join(CHECKOUT, path), 'utf8');
+  const documented = textOf('docs/install.md')
+    .match(/^\| `[^|]+/gm)!
+    .flatMap((cell) => cell.match(/[A-Z][A-Z_]+/g) ?? []);
+  expect(documented.filter((name) => !new RegExp(`\\b${name}:`).test(textOf('docker-compose.yml')))).toEqual([
+    'EARSHOT_HOST',
+    'EARSHOT_DATA_DIR',
+    'EARSHOT_CACHE_DIR',
+    'EARSHOT_REDIS_CLUSTER',
+  ]);
+});
+
 it('runs the demo to its end', async () => {
   expect(await outputOf(earshot('demo'))).toMatch(/challenge.*verifie/s);
 });
