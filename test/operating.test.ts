@@ -115,6 +115,12 @@ describe('an outside Redis', () => {
     expect(await startOn(['--appendonly', 'yes'])).toContain('can lose its latest writes');
   });
 
+  test('that forbids CONFIG is accepted, with a warning that claims no more than is known', async () => {
+    const log = await startOn([...DURABLE, '--rename-command', 'CONFIG', '']);
+    expect(log).toContain('cannot tell');
+    expect(log).not.toContain('can lose');
+  });
+
   test('whose user has no channels is refused, and one limited to earshot:* is accepted', async () => {
     const asUser =
       (...rules) =>

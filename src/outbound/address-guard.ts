@@ -34,7 +34,7 @@ export function toTarget(given: string, trustedOrigins: readonly string[]): Targ
 
   const trusted = url.protocol.startsWith('http') && trustedOrigins.includes(url.origin);
   if (!trusted) {
-    const mend = 'For a local receiver, add its origin to EARSHOT_TRUSTED_CALLBACK_ORIGINS and use an agent key';
+    const mend = 'For a local receiver, add its origin to EARSHOT_TRUSTED_CALLBACK_ORIGINS, which guests cannot use';
     if (url.protocol !== 'https:') refuse(`must be https. ${mend}`);
     // The URL parser has already turned every spelling of an address into the plain one.
     const host = url.hostname.replace(/^\[|\]$/g, '');

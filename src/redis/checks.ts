@@ -60,9 +60,11 @@ async function checkNode(node: Redis, asCluster: boolean, log: Log): Promise<voi
 
   const appends = info.aof_enabled === '1';
   if (!appends && (await config('save')) === '') refuse('keeps nothing on disk: set "appendonly yes" on it');
-  if (!appends || (await config('appendfsync')) !== 'always') {
+  const syncs = appends ? await config('appendfsync') : 'no';
+  if (syncs === undefined)
+    log.warn('Redis forbids CONFIG, so Earshot cannot tell whether it syncs every write; "appendfsync always" does');
+  else if (syncs !== 'always')
     log.warn('Redis can lose its latest writes in a crash; "appendonly yes" and "appendfsync always" prevent that');
-  }
 }
 
 /** Marks a new store with its secret, and refuses one that was written with another. */
