@@ -1,5 +1,12 @@
 import { Cluster, type Redis } from 'ioredis';
-import { type Connection, FAIL_FAST, nodeConnection, primariesOf, type RedisAddress } from './connection.ts';
+import {
+  type Connection,
+  FAIL_FAST,
+  nodeConnection,
+  primariesOf,
+  type RedisAddress,
+  writeAtEndOfTurn,
+} from './connection.ts';
 
 /** Called with `undefined` when messages may have been missed. */
 export type Listener<Message> = (message: Message | undefined) => void;
@@ -107,6 +114,7 @@ export class Channels {
     const subscriber = this.subscriber;
     // Without a connection there is nothing to wait for: reconnecting subscribes and tells every listener.
     if (subscriber?.status === 'ready') {
+      writeAtEndOfTurn(subscriber);
       channel.subscribing = subscriber
         .subscribe(name)
         .catch(() => subscriber.disconnect())

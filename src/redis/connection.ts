@@ -120,6 +120,13 @@ export async function primariesReady(connection: Connection): Promise<void> {
   await Promise.all(primariesOf(connection).map((node) => node.status === 'ready' || once(node, 'ready')));
 }
 
+/** The commands of one turn of the event loop leave in one write, so Redis wakes and syncs its disk once for all. */
+export function writeAtEndOfTurn({ stream }: Redis): void {
+  if (stream.writableCorked) return;
+  stream.cork();
+  setImmediate(() => stream.uncork());
+}
+
 /** Runs commands on keys of one cluster slot as a transaction. */
 export async function commit(transaction: ReturnType<Redis['multi']>): Promise<unknown[]> {
   return ((await transaction.exec()) ?? []).map(([error, reply]) => {

@@ -1,6 +1,5 @@
-import type { Writable } from 'node:stream';
 import type { Redis } from 'ioredis';
-import type { Connection } from './connection.ts';
+import { type Connection, writeAtEndOfTurn } from './connection.ts';
 import { luaSource } from './lua-source.ts';
 
 export type Script<Reply> = (key: string, ...args: (string | number)[]) => Promise<Reply>;
@@ -14,16 +13,9 @@ export function loadScript<Reply>(redis: Connection, file: URL, lua: string = lu
   // makes both nodes refuse it whole, with TRYAGAIN, until the move is over.
   if (redis.isCluster) return (key, ...args) => run(key, absentKeyBeside(key), ...args);
   return (...args) => {
-    writeAtEndOfTurn((redis as Redis).stream);
+    writeAtEndOfTurn(redis as Redis);
     return run(...args);
   };
 }
 
 const absentKeyBeside = (key: string): string => (key.includes('{') ? `${key}:absent` : `${key}:absent:{${key}}`);
-
-/** The scripts of one turn of the event loop leave in one write, so Redis wakes and syncs its disk once for all. */
-function writeAtEndOfTurn(socket: Writable): void {
-  if (socket.writableCorked) return;
-  socket.cork();
-  setImmediate(() => socket.uncork());
-}
