@@ -125,7 +125,7 @@ export class EventsExtension implements ServerExtension {
     const stream = new EventStream(response, release, streamId, heartbeatMs);
     const reason = await following.push(agent.credential, {
       interest,
-      replay: params,
+      start: params,
       heartbeatMs,
       sink: stream,
       release,

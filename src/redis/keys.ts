@@ -28,7 +28,8 @@ const STREAM_PARTS = {
   archive: ':archive',
   archiveByAge: ':archive-by-age',
   /** Hash: each stream and follower that pointers were forwarded from, to the latest of them. */
-  origins: ':origins',
+  /** For each lane that forwards to the stream, the last entry that came from it. */
+  lastForwarded: ':origins',
   /** Hash: the dead letters that have been trimmed from the log, by `seq`. */
   setAside: ':set-aside',
 } as const;

@@ -20,7 +20,7 @@ export function recordOutcome(
     if (outcome.verdict === 'delivered') progress.lastDeliveryAt = now;
     if (seq !== undefined) finish(progress, seq, schedule, now);
     if (outcome.verdict === 'rejected') deadLetterRejected(progress, seq);
-    // What is not an entry says how things stand now, so one that is accepted makes up for those that were not.
+    // An event with no `seq` reports the present state, so an accepted one supersedes those that were rejected.
     else if (seq === undefined) progress.unlistedDeadLetters = undefined;
     progress.outage = progress.suspendedAt = undefined;
   } else {
@@ -34,8 +34,8 @@ export function recordOutcome(
 }
 
 /**
- * Whether a failure is this event's own. One that looks like an outage is, if the endpoint answered the last request,
- * and has either accepted a later event or gets its probes from an older one.
+ * Whether a failure counts against this event, and not as an outage. A timeout or a 503 does only if no outage is under
+ * way, and the event has been overtaken or has no attempts left while an older one does the probing.
  */
 function blamesEvent({ outage, retries }: Progress, seq: number, outcome: Outcome, schedule: RetrySchedule): boolean {
   if (outcome.verdict === 'failed') return true;

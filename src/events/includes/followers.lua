@@ -5,7 +5,7 @@
 --   lanes   lane id to { kind, expiresAt, suspended }, for webhook subscriptions
 --   pushes  id to the time at which it lapses, for open `events/stream` requests
 --   pull    { kind, lapsesAt }, for the latest wait or poll
---   changes if it starts as 0, counts the times that it is saved, and each lists the stream in `changedFollowers`
+--   changes an optional count of its saves; while it has one, each save adds the stream to `changedFollowers`
 local NEVER = 9e12
 local PULL_COUNTS_FOR_MS = 120000
 -- Presence is written this seldom so that a busy caller's requests cost no extra write.
@@ -21,7 +21,8 @@ local function loadCaller(request)
   return follower and follower.owner == request.owner and follower.admitted and follower
 end
 
--- The one definition of listening: each kind that is active, with the time until which it is.
+-- The one definition of listening: each kind that is active, with the time until which it is. The kinds have their
+-- public names, in which a push is 'stream'.
 local function listeningKinds(follower)
   local kinds = {}
   local function add(kind, endsAt)

@@ -43,7 +43,7 @@ end
 
 local function deleteStream(streamId)
   redis.call('UNLINK', STREAM_KEY.log(streamId), STREAM_KEY.archive(streamId), STREAM_KEY.archiveByAge(streamId))
-  redis.call('UNLINK', STREAM_KEY.origins(streamId), STREAM_KEY.setAside(streamId))
+  redis.call('UNLINK', STREAM_KEY.lastForwarded(streamId), STREAM_KEY.setAside(streamId))
   for _, followerId in ipairs(redis.call('HKEYS', STREAM_KEY.followers(streamId))) do
     removeFollower(streamId, followerId, 'deleted')
   end

@@ -5,7 +5,7 @@
 -- Entries are trimmed this many at a time, so that most appends trim nothing.
 local TRIM_STEP = 1000
 
-local function originOf(pointer)
+local function forwarderOf(pointer)
   return pointer.stream .. ' ' .. pointer.follower
 end
 
@@ -49,9 +49,9 @@ local function trim(stream)
   for _, json in ipairs(redis.call('LPOP', STREAM_KEY.log(stream.id), TRIM_STEP)) do
     local entry = cjson.decode(json)
     if deadLetters[entry.seq] then redis.call('HSET', STREAM_KEY.setAside(stream.id), entry.seq, json) end
-    local origin = entry.type == 'pointer' and originOf(entry)
-    local latest = origin and loadRecord(STREAM_KEY.origins(stream.id), origin)
-    if latest and latest.seq == entry.sourceSeq then redis.call('HDEL', STREAM_KEY.origins(stream.id), origin) end
+    local forwarder = entry.type == 'pointer' and forwarderOf(entry)
+    local latest = forwarder and loadRecord(STREAM_KEY.lastForwarded(stream.id), forwarder)
+    if latest and latest.seq == entry.sourceSeq then redis.call('HDEL', STREAM_KEY.lastForwarded(stream.id), forwarder) end
   end
   stream.trimmed = through
   saveStream(stream)
@@ -69,14 +69,14 @@ end
 -- The time counts too, because a store that was put back gives a seq out again.
 local function withoutRepeats(streamId, pointers)
   if #pointers == 0 then return pointers end
-  local origin, fresh = originOf(pointers[1]), {}
-  local latest = loadRecord(STREAM_KEY.origins(streamId), origin)
+  local forwarder, fresh = forwarderOf(pointers[1]), {}
+  local latest = loadRecord(STREAM_KEY.lastForwarded(streamId), forwarder)
   for _, pointer in ipairs(pointers) do
     if not latest or pointer.sourceSeq > latest.seq or pointer.sourceAt > latest.at then
       fresh[#fresh + 1] = pointer
       latest = { seq = pointer.sourceSeq, at = math.max(pointer.sourceAt, latest and latest.at or 0) }
     end
   end
-  saveRecord(STREAM_KEY.origins(streamId), origin, latest)
+  saveRecord(STREAM_KEY.lastForwarded(streamId), forwarder, latest)
   return fresh
 end

@@ -26,8 +26,8 @@ local function skipOlderThan(stream, position, head, maxAgeMs)
 end
 
 -- Both of the above, for the `cursor` and `maxAgeMs` of a request.
-local function startOf(stream, head, replay)
-  local resumed, lost = resumeFrom(stream, head, replay.cursor)
-  local position = skipOlderThan(stream, resumed, head, replay.maxAgeMs)
+local function startOf(stream, head, request)
+  local resumed, lost = resumeFrom(stream, head, request.cursor)
+  local position = skipOlderThan(stream, resumed, head, request.maxAgeMs)
   return position, lost or position > resumed
 end

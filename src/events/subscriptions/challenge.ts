@@ -15,7 +15,7 @@ import { signedPost, signingKeyOf } from '../delivery/signing.ts';
 import type { FailureCategory } from './types.ts';
 
 interface Applicant {
-  principal: string;
+  credential: string;
   /** Whose failures are counted: the user, or for a guest the stream. */
   account: string;
   subscriptionId: string;
@@ -35,7 +35,7 @@ const ADVICE: Record<FailureCategory, string> = {
     'did not echo the challenge. It must answer 2xx with {"challenge": <the value sent>}, and not redirect',
 };
 
-/** Makes a callback show that it wants events, once for each principal and URL. */
+/** Makes a callback show that it wants events, once for each credential and URL. */
 export class Challenger {
   private readonly failures: FailureQuota;
   private readonly perAccount = new Slots(CONCURRENT_CHALLENGES);
@@ -54,7 +54,7 @@ export class Challenger {
   }
 
   async verify(target: Target, applicant: Applicant): Promise<void> {
-    const pairHash = sha256(`${applicant.principal} ${target.href}`);
+    const pairHash = sha256(`${applicant.credential} ${target.href}`);
     const key = keys.verifiedCallback(pairHash);
     await this.perCallback.during(key, async () => {
       if (await this.redis.exists(key)) return;

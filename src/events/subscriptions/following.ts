@@ -10,7 +10,7 @@ import { ignoring } from '../refusals.ts';
 import type { Interest, StreamKinds } from '../stream-kinds.ts';
 import { type Cursor, eventJson, toCursor } from '../wire.ts';
 import { endPush, type Page, poll, readPush, type Start } from './commands.ts';
-import { explainedBy, type Replay, startOf } from './requests.ts';
+import { explainedBy, type StartRequest, startOf } from './requests.ts';
 
 interface Batch {
   /** Each as JSON. */
@@ -41,7 +41,7 @@ export interface PushSink {
 
 export interface Push {
   interest: Interest;
-  replay: Replay;
+  start: StartRequest;
   heartbeatMs: number;
   sink: PushSink;
   release: Release;
@@ -66,9 +66,9 @@ export class Following {
     private readonly metrics: Metrics,
   ) {}
 
-  async poll(owner: string, interest: Interest, replay: Replay, maxEvents: number): Promise<Polled> {
+  async poll(owner: string, interest: Interest, start: StartRequest, maxEvents: number): Promise<Polled> {
     const { stream, follower } = interest;
-    const reply = await poll(this.runner, { stream, follower, owner, ...this.startOf(interest, replay) }).catch(
+    const reply = await poll(this.runner, { stream, follower, owner, ...this.startOf(interest, start) }).catch(
       explainedBy(this.streamKinds, interest, owner),
     );
     const { events, end, hasMore } = await this.batcher(owner, interest, 'poll', maxEvents)(reply);
@@ -98,7 +98,7 @@ export class Following {
     const caller = { stream, follower, owner, push: randomId(12) };
     const read = (start: Start): Promise<Reply<Page>> => readPush(this.runner, { ...caller, ...PUSH_PLACE, ...start });
 
-    let reply: Reply<Page> | undefined = await read(this.startOf(interest, push.replay)).catch(
+    let reply: Reply<Page> | undefined = await read(this.startOf(interest, push.start)).catch(
       explainedBy(this.streamKinds, interest, owner),
     );
     try {
@@ -128,8 +128,8 @@ export class Following {
     }
   }
 
-  private startOf(interest: Interest, replay: Replay): Start {
-    return startOf(interest, this.streamKinds.eventTypeOf(interest).replays ? replay : {});
+  private startOf(interest: Interest, start: StartRequest): Start {
+    return startOf(interest, this.streamKinds.eventTypeOf(interest).replays ? start : {});
   }
 
   /** Makes the function that turns each page of one request into its events. */

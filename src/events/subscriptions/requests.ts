@@ -4,12 +4,12 @@ import { parseCursor } from '../wire.ts';
 import type { Start } from './commands.ts';
 
 /** Where a request asks to start, as it came over the wire. */
-export interface Replay {
+export interface StartRequest {
   cursor?: string | null;
   maxAgeMs?: number | null;
 }
 
-export function startOf({ stream }: Interest, { cursor, maxAgeMs }: Replay): Start {
+export function startOf({ stream }: Interest, { cursor, maxAgeMs }: StartRequest): Start {
   return { cursor: parseCursor(cursor, stream), maxAgeMs: maxAgeMs ?? undefined };
 }
 

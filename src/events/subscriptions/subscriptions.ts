@@ -14,7 +14,7 @@ import type { Challenger } from './challenge.ts';
 import { type Subscribed, subscribe, unsubscribe } from './commands.ts';
 import { type Leftovers, leftBy } from './earlier-life.ts';
 import { deliveryStatus } from './health.ts';
-import { explainedBy, type Replay, startOf } from './requests.ts';
+import { explainedBy, type StartRequest, startOf } from './requests.ts';
 import type { DeliveryStatus, Wire } from './types.ts';
 
 /** Who subscribes: a credential, and its user unless it is a guest's. */
@@ -30,7 +30,7 @@ interface SubscriptionKey {
   url: string;
 }
 
-interface SubscribeRequest extends SubscriptionKey, Replay {
+interface SubscribeRequest extends SubscriptionKey, StartRequest {
   secret: string;
   ttlMs?: number | null;
   wire: Wire;
@@ -90,7 +90,7 @@ export class Subscriptions {
     let reply = await store();
     if (reply.result.state === 'unverified') {
       await this.capacity.admit(target.href);
-      await this.challenger.verify(target, { principal: owner, account: user ?? stream, subscriptionId: id, secret });
+      await this.challenger.verify(target, { credential: owner, account: user ?? stream, subscriptionId: id, secret });
       const [earlier] = reply.rows;
       reply = await store(randomId(10), replays && earlier ? await leftBy(earlier, type, reply.result.from) : {});
     }

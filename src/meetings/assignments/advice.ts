@@ -17,7 +17,7 @@ const whoAnswers = ({ asker, owner }: StoredAssignment): string =>
 const OBSTACLES: Record<Obstacle, (assignment: StoredAssignment) => string> = {
   ended: ({ status, owner }) =>
     `has ended as ${status}${owner ? `, in the hands of ${owner.name}` : ''}. Stop any work on it; more work takes a new assignment.`,
-  held: ({ owner }) => `is held by ${owner?.name}, and only its owner works on it. Stop any work on it.`,
+  owned_by_another: ({ owner }) => `is held by ${owner?.name}, and only its owner works on it. Stop any work on it.`,
   unclaimed: () => 'is open, and nobody holds it. Stop any work on it, unless you claim it first.',
   offered: ({ to }) => `is for ${to?.name}, and nobody else may claim it.`,
   parked: (assignment) => `is paused until ${whoAnswers(assignment)} answers its question. Pause, and listen for that.`,

@@ -36,7 +36,7 @@ export interface Step extends Receipt {
 
 export type Obstacle =
   | 'ended'
-  | 'held'
+  | 'owned_by_another'
   | 'unclaimed'
   | 'offered'
   | 'parked'

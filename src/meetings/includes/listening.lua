@@ -23,11 +23,11 @@ local function seatsNotListening(meeting)
   return silent
 end
 
--- What wakes the seat, so that it need not wait by itself: 'push' for a subscription or a stream, or 'inbox' for its
+-- What wakes the seat, so that it need not wait by itself: 'events' for a webhook or a push, or 'inbox' for its
 -- credential's wait on all meetings.
 local function wokenBy(meeting, seat)
   local follower = loadFollower(meeting.id, seat.id)
   local kinds, own = seatListeningKinds(meeting, follower), listeningKinds(follower)
-  if kinds.stream or kinds.doorbell or kinds.webhook then return 'push' end
+  if kinds.stream or kinds.doorbell or kinds.webhook then return 'events' end
   return (kinds.long_poll or kinds.task) and not (own.long_poll or own.task) and 'inbox' or nil
 end

@@ -64,7 +64,7 @@ local function countUnread(meeting, seat, only, since)
 end
 
 -- The position just before the first message after `after` that wakes this seat, or nil if there is none.
--- The step doubles, so skipping a short run is as cheap as skipping a long one is possible.
+-- The step doubles and then halves, so skipping n entries takes about 2 log n counts.
 local function positionBeforeNews(meeting, seatId, after, only)
   local last, low, step = meeting.lastMessageSeq, after, 1
   local function hasNewsThrough(seq) return countBetween(meeting, seatId, only, after, math.min(seq, last)) > 0 end

@@ -5,7 +5,7 @@ import type { FullView, SentNote } from '../types.ts';
 export type Voice = 'tools' | 'chat' | 'http';
 
 /** What wakes a seat that need not wait by itself: a subscription or a stream, or its credential's wait with no seat. */
-export type WokenBy = 'push' | 'inbox';
+export type WokenBy = 'events' | 'inbox';
 
 /** What advice depends on besides the view. */
 export interface Situation {

@@ -29,7 +29,7 @@ local function startWork()
 end
 
 local function unlessOwner()
-  if not isOwner then return assignment.owner and 'held' or 'unclaimed' end
+  if not isOwner then return assignment.owner and 'owned_by_another' or 'unclaimed' end
 end
 
 local function unlessAsked()
@@ -47,7 +47,7 @@ local STEPS = {
   claim = {
     setsWorkGoing = true, free = true,
     obstacle = function()
-      if assignment.owner then return 'held' end
+      if assignment.owner then return 'owned_by_another' end
       if assignment.to and assignment.to.id ~= seat.id then return 'offered' end
     end,
     take = function()
