@@ -52,10 +52,11 @@ export class Quota extends PerMinute {
  * place held waits to see how those end.
  */
 export class FailureQuota extends PerMinute {
-  private readonly record: Script<'counted' | 'undecided' | 'spent'> = loadScript(
+  private readonly begin: Script<'held' | 'undecided' | 'spent'> = loadScript(
     this.redis,
-    new URL('lua/attempt.lua', import.meta.url),
+    new URL('lua/begin-attempt.lua', import.meta.url),
   );
+  private readonly fail: Script<null> = loadScript(this.redis, new URL('lua/fail-attempt.lua', import.meta.url));
 
   /** `work` fails by throwing. */
   async attempt(subject: string, work: () => Promise<void>): Promise<void> {
@@ -65,7 +66,7 @@ export class FailureQuota extends PerMinute {
     try {
       await work();
     } catch (error) {
-      await this.record(key, 'fail', id, MINUTE_MS, this.perMinute);
+      await this.fail(key, id, MINUTE_MS);
       throw error;
     }
     await this.redis.zrem(key, id);
@@ -73,8 +74,8 @@ export class FailureQuota extends PerMinute {
 
   private async holdPlace(key: string, id: string): Promise<void> {
     for (;;) {
-      const answer = await this.record(key, 'begin', id, LONGEST_ATTEMPT_MS, this.perMinute);
-      if (answer === 'counted') return;
+      const answer = await this.begin(key, id, LONGEST_ATTEMPT_MS, this.perMinute);
+      if (answer === 'held') return;
       if (answer === 'spent') throw this.refusal();
       await sleep(ASK_AGAIN_MS);
     }
