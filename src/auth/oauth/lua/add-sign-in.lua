@@ -1,6 +1,7 @@
--- Adds a sign-in whose code has yet to be redeemed.
--- KEYS[1]: the grant. ARGV: the sign-in's suffix ('' makes the grant), the grant's payload, the time, how long a code
--- may go unredeemed, how long a refresh token lasts, and the most sign-ins that a grant keeps.
+-- Adds a sign-in whose code has yet to be redeemed. It drops those that have lapsed and, for room, those that end first.
+-- Input:  KEYS[1] the grant; ARGV the sign-in's suffix ('' makes the grant), the grant's payload, the time, the ms that a
+--         code may go unredeemed, the ms that a refresh token lasts, and the most sign-ins that a grant keeps.
+-- Output: nothing.
 local grant, suffix, payload, now = KEYS[1], ARGV[1], ARGV[2], tonumber(ARGV[3])
 local unredeemedMs, refreshMs, most = tonumber(ARGV[4]), tonumber(ARGV[5]), tonumber(ARGV[6])
 local exists = redis.call('EXISTS', grant) == 1

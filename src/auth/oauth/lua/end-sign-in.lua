@@ -1,5 +1,6 @@
--- Ends one sign-in of a grant. KEYS[1]: the grant. ARGV[1]: the sign-in's suffix.
--- Returns 'ended', or 'last' without changing anything when no other has been redeemed: the caller revokes the grant.
+-- Ends one sign-in of a grant, unless no other has been redeemed. Then it is for the caller to revoke the grant.
+-- Input:  KEYS[1] the grant; ARGV[1] the sign-in's suffix.
+-- Output: 'ended', also if it was gone already, or 'last' with nothing changed.
 local grant, ownField = KEYS[1], 'depth' .. ARGV[1]
 if redis.call('HEXISTS', grant, ownField) == 0 then return 'ended' end
 

@@ -1,7 +1,7 @@
--- Decides whether a code or refresh token may be used.
--- KEYS[1]: the grant. ARGV: the sign-in's suffix, the secret's depth, when the refresh token was first used (or ''),
--- the time, and for how long a refresh may be repeated.
--- Returns 'accepted', 'reused', 'ended' (this sign-in) or 'revoked' (the whole grant).
+-- Decides whether a code or refresh token may be used, and stores how deep that takes its sign-in.
+-- Input:  KEYS[1] the grant; ARGV the sign-in's suffix, the secret's depth, when the refresh token was first used (or ''),
+--         the time, and the period in ms for which a refresh may be repeated.
+-- Output: 'accepted', 'reused', 'ended' (this sign-in is gone) or 'revoked' (the whole grant is).
 --
 -- The code has depth 0. A sign-in stores the depth that it has reached and when, and issues tokens one deeper. It goes
 -- at most one deeper in each period, so all the tokens that a burst of refreshes returns are equally good.

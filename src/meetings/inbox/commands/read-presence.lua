@@ -22,7 +22,8 @@ if inbox and input.shared and input.shared.changes == inbox.sharing then
   saveInbox(inbox)
 end
 local kinds = inbox and listeningKinds(follower)
--- Until the latest telling is known to have reached every shard, any of them may have any earlier word.
+-- `inbox.shared` is the presence that was last copied to all the shards, and `inbox.sharing` is set while a copy is
+-- unconfirmed. That copy may have reached only some shards, so another is needed even if nothing differs from `shared`.
 if kinds and (inbox.sharing or differs(kinds, inbox.shared) or follower.unreachable ~= inbox.sharedUnreachable) then
   inbox.sharing = follower.changes
   saveInbox(inbox)

@@ -1,6 +1,6 @@
 -- Makes this the inbox's one wait. Whoever had it hears that it is no longer theirs.
 -- Input:  stream, owner, wait (its id), kind ('long_poll' or 'task'); task { only, voice, resultBytes }, to store it as one
--- Output: nothing
+-- Output: task? (as stored, with its id and createdAt)
 --#include meetings/includes/inbox.lua
 
 local inbox, follower = loadOwnInbox(input)
