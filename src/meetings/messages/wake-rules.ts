@@ -37,7 +37,10 @@ export const TAGS = {
   ownReplyTo: 's',
   /** Of a seq: a seat's reply to that message, unless it is quiet. */
   replyTo: 'r',
-  /** Of a name: it was mentioned while nobody had it. */
+  /**
+   * Of a name: it was mentioned while nobody had it. It shares its letter with `notForManager`, but always ends in the
+   * name's hash, which that never does, and marks are looked up by their whole tag.
+   */
   awaiting: 'x',
   /** A seat's coming or going that the others are told of. */
   change: 'c',
