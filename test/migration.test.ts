@@ -9,7 +9,7 @@ import { launch, refusalOf } from './support/launch.ts';
 import { newFleet } from './support/new-fleet.ts';
 import { Receiver } from './support/receiver.ts';
 import { releasedCli } from './support/released.ts';
-import { storeEverything } from './support/released-store.ts';
+import { storeEverything, storeQueuedActions } from './support/released-store.ts';
 import { inParallel, until } from './support/until.ts';
 
 let RELEASED: string;
@@ -33,6 +33,27 @@ const keysIn = async ({ nodes }: Fleet, pattern: string) =>
 const onAnyNode = ({ nodes }: Fleet, command: string, key: string) =>
   Promise.any(nodes.map(({ client }) => client.call(command, key)));
 const secondProcess = (earshot: Earshot) => ({ ...earshot.env, EARSHOT_PORT: '0' });
+
+/**
+ * Runs a migration that dies just before it sends Redis the `nth` command that matches. The process kills itself,
+ * because a signal from here could come after a short phase is over.
+ */
+async function migrateUntilKilled(fleet: Fleet, earshot: Earshot, command: RegExp, nth: number) {
+  const preload = `
+    import { Socket } from 'node:net';
+    const { write } = Socket.prototype;
+    let seen = 0;
+    Socket.prototype.write = function (data, ...rest) {
+      if (${command}.test(data) && ++seen === ${nth}) process.kill(process.pid, 'SIGKILL');
+      return write.call(this, data, ...rest);
+    };`;
+  const NODE_OPTIONS = `--import=data:text/javascript,${encodeURIComponent(preload)}`;
+  const killed = launch({ ...secondProcess(earshot), NODE_OPTIONS });
+  await until(() => !killed.running || killed.stdout.includes('listening'), 50_000);
+  expect(killed.process.signalCode, killed.stderr).toBe('SIGKILL');
+  // This spares the wait for its lock to lapse, which the kill half-way sits through.
+  for (const lock of await keysIn(fleet, 'earshot:migration-lock:*')) await onAnyNode(fleet, 'DEL', lock);
+}
 
 test('the embedded store opens whole, and the released Earshot can go back to the copy', async () => {
   const receiver = await Receiver.start();
@@ -89,6 +110,42 @@ test.each([
   },
   120_000,
 );
+
+test('a migration that was killed among the accounts, and again in the last pass over the keys, loses nothing', async () => {
+  const fleet = await newFleet();
+  const earshot = await startReleased(fleet.receiver, redisOf(fleet));
+  const checkEverything = await storeEverything(earshot, fleet.receiver);
+  await earshot.child.stop();
+  const [refreshToken] = await keysIn(fleet, 'earshot:1:grant-secret:refresh:*');
+  const movedToken = refreshToken.replace(':1:', ':');
+  const expiry = await onAnyNode(fleet, 'PEXPIRETIME', refreshToken);
+
+  await migrateUntilKilled(fleet, earshot, /\neval.*\nearshot:1:\{accounts\}:/is, 10);
+  await until(async () => (await keysIn(fleet, 'earshot:{accounts}:*')).length > 0);
+  expect(await keysIn(fleet, 'earshot:1:{accounts}:*')).not.toEqual([]);
+  expect(await keysIn(fleet, 'earshot:{s*}:meeting:*')).toEqual([]);
+  await expect(earshot.restart({}, RELEASED)).rejects.toThrow('upgrade Earshot');
+
+  // A key with no hash tag is copied and then deleted, and this kill comes between the two.
+  await migrateUntilKilled(fleet, earshot, /\ndel\r.*\nearshot:1:grant-secret:refresh:/is, 1);
+  expect(await keysIn(fleet, 'earshot:1:{s*}:meeting:*')).toEqual([]);
+  expect((await keysIn(fleet, '*:grant-secret:refresh:*')).sort()).toEqual([refreshToken, movedToken]);
+  await expect(earshot.restart({}, RELEASED)).rejects.toThrow('upgrade Earshot');
+
+  await earshot.restart();
+  expect(await keysIn(fleet, 'earshot:1:*')).toEqual([]);
+  expect(await onAnyNode(fleet, 'PEXPIRETIME', movedToken)).toBe(expiry);
+  await checkEverything();
+}, 120_000);
+
+test('a replay and a skip that no worker had applied are applied afterwards', async () => {
+  const fleet = await newFleet();
+  const earshot = await startReleased(fleet.receiver, { ...redisOf(fleet), EARSHOT_ROLE: 'api' });
+  const worker = await startReleased(fleet.receiver, { ...redisOf(fleet), EARSHOT_ROLE: 'worker' });
+  const checkActions = await storeQueuedActions(earshot, fleet.receiver, worker);
+  await earshot.restart({ EARSHOT_ROLE: 'all' });
+  await checkActions();
+});
 
 test('a deleted meeting still tells its subscribers so', async () => {
   const fleet = await newFleet();

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
-import { Agent, Seat, TASKS, textsOf } from './agent.ts';
-import type { Earshot } from './earshot.ts';
+import { Agent, EVENTS, Seat, TASKS, textsOf } from './agent.ts';
+import type { Earshot, Meeting } from './earshot.ts';
 import { cursorsSaved } from './fleet.ts';
 import { OAuthApp, Visitor } from './oauth.ts';
 import type { Receiver } from './receiver.ts';
@@ -13,6 +13,39 @@ import { inParallel, until } from './until.ts';
 type Stored = (earshot: Earshot, receiver: Receiver) => Promise<() => Promise<void>>;
 
 const webhookIdOf = ({ headers }) => headers['webhook-id'];
+const healthIn = async (meeting: Meeting) => (await meeting.api('GET', '/subscriptions')).subscriptions[0];
+
+/** A webhook that has given up on the message "bad", and goes on failing it. */
+async function withDeadLetter(earshot: Earshot, receiver: Receiver) {
+  const meeting = await earshot.newMeeting();
+  const hook = receiver.hook(({ text }) => (text === 'bad' ? 500 : 200));
+  const { id } = await (await meeting.seat('Listener')).subscribe(hook.url);
+  const { seq } = await meeting.say('bad');
+  await meeting.say('good');
+  const letters = async () => (await healthIn(meeting)).deadLetters;
+  await until(async () => (await letters()).length === 1);
+  return { meeting, hook, seq, letters, replay: () => meeting.api('POST', `/subscriptions/${id}/replay`) };
+}
+
+/** A webhook that is retrying the message "bad", and answers any notice with `noticeStatus`. */
+async function withFailingEvent(earshot: Earshot, receiver: Receiver, noticeStatus: number) {
+  const meeting = await earshot.newMeeting();
+  const hook = receiver.hook(({ text }) => (text ? 500 : noticeStatus));
+  const { id } = await (await meeting.seat('Listener')).subscribe(hook.url);
+  await meeting.say('bad');
+  await until(async () => (await healthIn(meeting)).failing.length === 1);
+  const skip = () => meeting.api('POST', `/subscriptions/${id}/skip`);
+  /** Mends the callback, which must get a gap in place of "bad". */
+  const expectGap = async () => {
+    hook.respond = () => 200;
+    await meeting.say('next');
+    await hook.hears('next');
+    await hook.takes(2);
+    expect(hook.taken.map(({ text, body }) => text ?? body.type).sort()).toEqual(['gap', 'next']);
+    return hook.taken.find(({ text }) => !text)!;
+  };
+  return { hook, skip, expectGap };
+}
 
 const transcripts: Stored = async (earshot) => {
   const meeting = await earshot.newMeeting({ title: 'Ünïcode "/\\ 🎧', agenda: 'The agenda', budget: 7 });
@@ -82,19 +115,119 @@ const owedArrivals: Stored = async (earshot, receiver) => {
   };
 };
 
-const deadLetters: Stored = async (earshot, receiver) => {
+/** A 500 moves the cursor past its event, which only the list of retries then remembers. A 503 does not. */
+const failingMentions: Stored = async (earshot, receiver) => {
   const meeting = await earshot.newMeeting();
-  const hook = receiver.hook(({ text }) => (text === 'bad' ? 500 : 200));
-  const { id } = await (await meeting.seat('Listener')).subscribe(hook.url);
-  const { seq } = await meeting.say('bad');
-  await meeting.say('good');
-  const letters = async () => (await meeting.api('GET', '/subscriptions')).subscriptions[0].deadLetters;
-  await until(async () => (await letters()).length === 1);
+  const hook = receiver.hook(() => 500);
+  const [seat, other] = [await meeting.seat('Listener'), await meeting.seat('Other')];
+  const { id } = await seat.subscribe(hook.url, { only: 'mentions' });
+  for (const text of ['@Listener 1', 'aside', '@Listener 2']) await other.send(text);
+  await until(async () => (await healthIn(meeting)).failing.length === 2);
+  const { failing } = await healthIn(meeting);
+  const failed = hook.attempts[0];
   return async () => {
-    expect(await letters()).toEqual([seq]);
+    expect(await healthIn(meeting)).toMatchObject({ id, only: 'mentions', failing, backlog: 2, deadLetters: [] });
     hook.respond = () => 200;
-    await meeting.api('POST', `/subscriptions/${id}/replay`);
+    await hook.takes(2);
+    for (const text of ['another aside', '@Listener 3']) await other.send(text);
+    await hook.hears('@Listener 3');
+    expect(hook.texts.toSorted()).toEqual(['@Listener 1', '@Listener 2', '@Listener 3']);
+    expect(webhookIdOf(await hook.hears('@Listener 1'))).toBe(webhookIdOf(failed));
+    expect((await seat.subscribe(hook.url, { only: 'mentions' })).id).toBe(id);
+  };
+};
+
+/** It has been replayed once in vain. That replay must not be applied again, nor the next be taken for it. */
+const deadLetters: Stored = async (earshot, receiver) => {
+  const { meeting, hook, seq, letters, replay } = await withDeadLetter(earshot, receiver);
+  const tries = () => hook.attempts.filter(({ text }) => text === 'bad').length;
+  const triesBefore = tries();
+  await replay();
+  await until(async () => tries() > triesBefore && (await letters()).length === 1);
+  return async () => {
+    await meeting.say('later');
+    await hook.hears('later');
+    expect([await letters(), tries()]).toEqual([[seq], triesBefore + 1]);
+    hook.respond = () => 200;
+    await replay();
     expect(webhookIdOf(await hook.hears('bad'))).toBe(webhookIdOf(hook.attempts[0]));
+  };
+};
+
+const replayUnderWay: Stored = async (earshot, receiver) => {
+  const { meeting, hook, replay } = await withDeadLetter(earshot, receiver);
+  hook.respond = () => 429;
+  await replay();
+  await until(async () => (await healthIn(meeting)).lastError === 'http_4xx');
+  return async () => {
+    expect(await healthIn(meeting)).toMatchObject({ backlog: 1, deadLetters: [] });
+    hook.respond = () => 200;
+    expect(webhookIdOf(await hook.hears('bad'))).toBe(webhookIdOf(hook.attempts[0]));
+  };
+};
+
+const owedGap: Stored = async (earshot, receiver) => {
+  const { hook, skip, expectGap } = await withFailingEvent(earshot, receiver, 503);
+  await skip();
+  const failed = await until(() => hook.attempts.find(({ body }) => body.type === 'gap'));
+  return async () => expect(webhookIdOf(await expectGap())).toBe(webhookIdOf(failed));
+};
+
+const postponedTermination: Stored = async (earshot, receiver) => {
+  const meeting = await earshot.newMeeting();
+  const hook = receiver.hook((_, response) => void response.writeHead(503, { 'retry-after': '3600' }).end());
+  const witness = receiver.hook();
+  const seat = await meeting.seat('Removed');
+  await seat.subscribe(hook.url);
+  await (await meeting.seat('Witness')).subscribe(witness.url);
+  await meeting.api('POST', `/seats/${seat.id}/remove`);
+  await until(() => hook.attempts[0]);
+  return async () => {
+    // A meeting's lanes start together, so the other has had its turn once the witness has had two.
+    for (const text of ['one', 'two']) {
+      await meeting.say(text);
+      await witness.hears(text);
+    }
+    expect(hook.attempts.map(({ body }) => body.type)).toEqual(['terminated']);
+  };
+};
+
+/** What is said, and how many of those messages are relevant to Ann, Bo and Cy, and how many mention each. */
+const CONVERSATIONS = [
+  { said: ['Ann: for @Bo'], relevant: [0, 1, 0], mentions: [0, 1, 0] },
+  { said: ['Ann: for @manager'], relevant: [0, 0, 0], mentions: [0, 0, 0] },
+  { said: ['Ann: for @Bo and @all'], relevant: [0, 1, 1], mentions: [0, 1, 1] },
+  { said: ['Ann: I am @Ann'], relevant: [0, 1, 1], mentions: [0, 0, 0] },
+  { said: ['manager: for @Bo'], relevant: [0, 1, 0], mentions: [1, 1, 1] },
+  { said: ['Cy: for nobody', 'Ann: for @Bo'], relevant: [1, 2, 0], mentions: [0, 1, 0] },
+];
+
+const addressedMessages: Stored = async (earshot) => {
+  const names = ['Ann', 'Bo', 'Cy'];
+  const checks = await inParallel(CONVERSATIONS.length, 2, async (index) => {
+    const { said, relevant, mentions } = CONVERSATIONS[index];
+    const meeting = await earshot.newMeeting();
+    const agent = await earshot.newAgent({ extensions: [EVENTS, TASKS] });
+    const seats = await inParallel(names.length, 1, (place) => agent.join(meeting.link, names[place]));
+    for (const [speaker, text] of said.map((line) => line.split(': '))) {
+      await (seats[names.indexOf(speaker)]?.send(text) ?? meeting.say(text));
+    }
+    const unread = (only: string) =>
+      Promise.all(
+        seats.map(
+          async (seat) => (await seat.poll(null, { name: 'meeting.unread', only })).events[0]?.data.unread ?? 0,
+        ),
+      );
+    // A wait that has nothing to end for becomes a task.
+    const endsAtOnce = async (seat: Seat) => !(await seat.wait(seat.joined.after, { only: 'relevant' })).taskId;
+    return async () => {
+      const counted = { said, relevant: await unread('relevant'), mentions: await unread('mentions') };
+      const woken = await Promise.all(seats.map(endsAtOnce));
+      expect({ ...counted, woken }).toEqual({ said, relevant, mentions, woken: relevant.map(Boolean) });
+    };
+  });
+  return async () => {
+    for (const check of checks) await check();
   };
 };
 
@@ -252,7 +385,12 @@ const KINDS = [
   transcripts,
   owedDeliveries,
   owedArrivals,
+  failingMentions,
   deadLetters,
+  replayUnderWay,
+  owedGap,
+  postponedTermination,
+  addressedMessages,
   doorbell,
   tasks,
   knockingSeat,
@@ -268,5 +406,22 @@ export async function storeEverything(earshot: Earshot, receiver: Receiver) {
   const checks = await Promise.all(KINDS.map((store) => store(earshot, receiver)));
   return async () => {
     for (const check of checks) await check();
+  };
+}
+
+/** Stores a replay and a skip that no worker has applied, and returns their check. `earshot` has the role `api`. */
+export async function storeQueuedActions(earshot: Earshot, receiver: Receiver, worker: Earshot) {
+  const [dead, failing] = await Promise.all([
+    withDeadLetter(earshot, receiver),
+    withFailingEvent(earshot, receiver, 200),
+  ]);
+  await worker.child.stop();
+  dead.hook.respond = () => 200;
+  await dead.replay();
+  await failing.skip();
+  return async () => {
+    expect(await dead.letters()).toEqual([]);
+    expect(webhookIdOf(await dead.hook.hears('bad'))).toBe(webhookIdOf(dead.hook.attempts[0]));
+    await failing.expectGap();
   };
 }
