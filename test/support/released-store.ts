@@ -12,6 +12,9 @@ import { inParallel, until } from './until.ts';
  */
 type Stored = (earshot: Earshot, receiver: Receiver) => Promise<() => Promise<void>>;
 
+/** After a 503 a later event may follow the probe, and would come first if the callback were mended between the two. */
+const DOWN_FOR_EVERY_EVENT = () => 429;
+
 const webhookIdOf = ({ headers }) => headers['webhook-id'];
 const healthIn = async (meeting: Meeting) => (await meeting.api('GET', '/subscriptions')).subscriptions[0];
 
@@ -87,7 +90,7 @@ const owedDeliveries: Stored = async (earshot, receiver) => {
   await meeting.say('taken');
   await hook.takes(1);
   await cursorsSaved(meeting);
-  hook.respond = () => 503;
+  hook.respond = DOWN_FOR_EVERY_EVENT;
   const owed = [await meeting.say('owed'), await meeting.say('owed too')];
   const failed = await until(() => hook.attempts[1]);
   return async () => {
@@ -103,7 +106,7 @@ const owedDeliveries: Stored = async (earshot, receiver) => {
 
 const owedArrivals: Stored = async (earshot, receiver) => {
   const meeting = await earshot.newMeeting();
-  const hook = receiver.hook(() => 503);
+  const hook = receiver.hook(DOWN_FOR_EVERY_EVENT);
   await (await meeting.seat('Listener')).subscribe(hook.url, { name: 'meeting.participant' });
   await (await meeting.seat('Passer-by')).leave();
   const failed = await until(() => hook.attempts[0]);
@@ -115,7 +118,7 @@ const owedArrivals: Stored = async (earshot, receiver) => {
   };
 };
 
-/** A 500 moves the cursor past its event, which only the list of retries then remembers. A 503 does not. */
+/** A 500 moves the cursor past its event, which only the list of retries then remembers. An outage does not. */
 const failingMentions: Stored = async (earshot, receiver) => {
   const meeting = await earshot.newMeeting();
   const hook = receiver.hook(() => 500);
@@ -156,7 +159,7 @@ const deadLetters: Stored = async (earshot, receiver) => {
 
 const replayUnderWay: Stored = async (earshot, receiver) => {
   const { meeting, hook, replay } = await withDeadLetter(earshot, receiver);
-  hook.respond = () => 429;
+  hook.respond = DOWN_FOR_EVERY_EVENT;
   await replay();
   await until(async () => (await healthIn(meeting)).lastError === 'http_4xx');
   return async () => {
