@@ -1,7 +1,9 @@
 // Faults that other webhook senders have had, and crashes. `npm run chaos` mixes them at random.
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
+import { ATTEMPT_TIMEOUT_MS } from '../src/outbound/sockets.ts';
 import { keys, shardOf } from '../src/redis/keys.ts';
 import { Earshot } from './support/earshot.ts';
 import { cursorsSaved, meetingsHeld, readiness } from './support/fleet.ts';
@@ -118,6 +120,25 @@ test('a worker that was frozen past its lease sends nothing that the next one se
   await meeting.say('10');
   await hook.hears('10');
   expect(textsSentTo(hook)).toEqual(numbers(11));
+});
+
+test('an answer that came in time counts, although the worker stood still until after its deadline', async () => {
+  const fleet = await newFleet();
+  const earshot = await fleet.add('all');
+  const { meeting, hook } = await fleet.subscribed(earshot, async () => {
+    // Late, so that the freeze is too short to cost the lease.
+    await sleep(ATTEMPT_TIMEOUT_MS - 1500);
+    earshot.child.process.kill('SIGSTOP');
+    hook.respond = () => 200;
+    return 200;
+  });
+  await meeting.say('0');
+  const { at } = await hook.hears('0');
+  await until(() => Date.now() > at + ATTEMPT_TIMEOUT_MS + 100);
+  earshot.child.process.kill('SIGCONT');
+  await meeting.say('1');
+  await hook.hears('1');
+  expect(textsSentTo(hook)).toEqual(numbers(2));
 });
 
 test('a worker that is cut off from Redis gives way, and takes work again when it is back', async () => {

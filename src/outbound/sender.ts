@@ -53,9 +53,11 @@ export class Sender {
 }
 
 const timeOut = (exchange: Exchange): void => exchange.abandon('timeout');
+/** Timers run before sockets are read, so after a stall an answer that came in time may still be waiting. */
+const timeOutAfterReading = (exchange: Exchange): unknown => setImmediate(timeOut, exchange);
 
 class Exchange implements Dispatcher.DispatchHandler {
-  private readonly deadline = setTimeout(timeOut, ATTEMPT_TIMEOUT_MS, this);
+  private readonly deadline = setTimeout(timeOutAfterReading, ATTEMPT_TIMEOUT_MS, this);
   private client: Client | undefined;
   private reused = false;
   private sent = false;
