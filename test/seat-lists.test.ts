@@ -28,6 +28,40 @@ test('no list of seats is too large for Codex, and each seat can be reached', as
   expect(unread.hasMore).toBe(true);
 });
 
+test('many seats are listed with the unread first and then by the latest message, at whatever offsets are asked at once', async () => {
+  const agent = await room.earshot.newAgent();
+  // These look like fields of the records that hold them.
+  const [title, name] = ['"lastMessageAt":1,"lastMessageSeq":0', '"read":9999,"status":"seated"'];
+  const meetings = await inParallel(40, 1, async (number) => {
+    const knocks = number % 8 === 7;
+    const meeting = await room.earshot.newMeeting({ title, private: knocks });
+    const seats = await inParallel(12, 4, (index) => agent.join(meeting.link, `${index} ${name}`));
+    if (number % 4 === 1) await seats[0]!.send('Only the sender has nothing unread');
+    if (number % 4 > 1) {
+      const { seq } = await meeting.say('Hello');
+      if (!knocks) await inParallel(number % 12, 4, (index) => seats[index]!.read(seq));
+    }
+    await seats[11]!.leave();
+    return meeting;
+  });
+
+  const expected = (await inParallel(meetings.length, 4, (index) => meetings[index]!.api('GET')))
+    .flatMap(({ seats, lastMessageAt }) => seats.map((seat) => ({ ...seat, at: Date.parse(lastMessageAt) })))
+    .filter(({ status }) => status !== 'left')
+    .sort((a, b) => Math.sign(b.unread) - Math.sign(a.unread) || b.at - a.at || (a.id < b.id ? -1 : 1))
+    .map(({ id, status, unread }) => ({ seat: id, status, unread }));
+  expect(expected).toHaveLength(440);
+
+  const asking = [0, 200, 400, 0, 130, 239, 240, 440, 1000].map(async (offset) => {
+    const { seats, hasMore, next } = await agent.tool('meeting_list', { offset });
+    expect(seats).toMatchObject(expected.slice(offset, offset + 200));
+    expect(hasMore).toBe(offset < 240);
+    expect(next).toMatch(/^Call meeting_read/);
+    expect(next.endsWith(`offset=${offset + 200}.`)).toBe(hasMore);
+  });
+  await Promise.all(asking);
+});
+
 test("the manager's list says what a doorbell really rings for", async () => {
   const meeting = await room.earshot.newMeeting();
   const [lean, plain] = [await meeting.seat('Lean', { name: 'cursor-vscode' }), await meeting.seat('Plain')];

@@ -39,3 +39,7 @@ export const listSeats = shardCommand<{ shard: number; owner: string; seats: { m
   here,
   'list-seats',
 );
+export const rankSeats = shardCommand<
+  { shard: number; seats: string[] },
+  { lastMessageAt: number[]; hasUnread: boolean[] }
+>(here, 'rank-seats');
