@@ -174,6 +174,20 @@ describe('the list', () => {
     expect(await api('GET', '?order=needs&limit=3')).toMatchObject({ hasMore: false, needingYou: 0 });
   });
 
+  test('finds titles among more meetings than it reads at a time, in the order of the whole list', async () => {
+    const { api, titles } = await newManager();
+    await inParallel(1100, 16, (index) => api('POST', '', { title: `${index % 10 ? 'Plan' : 'Review'} ${index}` }));
+    const whole = await titles('');
+    const reviews = whole.filter((title) => title.startsWith('Review'));
+    expect([new Set(whole).size, reviews.length]).toEqual([1100, 110]);
+
+    expect(await titles('?title=review')).toEqual(reviews);
+    expect(await titles('?title=review&offset=90&limit=15')).toEqual(reviews.slice(90, 105));
+    expect(await api('GET', '?title=review&limit=109')).toMatchObject({ hasMore: true });
+    expect(await api('GET', '?title=review&limit=110')).toMatchObject({ hasMore: false });
+    expect(await api('GET', '?title=absent')).toMatchObject({ meetings: [], hasMore: false });
+  });
+
   test('gives any page in the order of the whole, also when one shard has all the latest', async () => {
     const { api, titles } = await newManager();
     const made = await inParallel(160, 8, (index) => api('POST', '', { title: `${index}` }));

@@ -28,6 +28,12 @@ export interface StoredMeeting extends Settings, StoredAttention {
   lastMessageAt: number;
 }
 
+interface SomeMeetings {
+  shard: number;
+  manager: string;
+  meetings: string[];
+}
+
 const here = import.meta.url;
 
 export const reserve = defineCommand<AsManager>(MEETINGS, here, 'reserve', ({ manager }) => keys.meetingsOf(manager));
@@ -39,7 +45,8 @@ export const describe = meetingCommand<
   AsManager,
   StoredMeeting & { firstUnread?: number; agenda: string; outcome?: string }
 >(here, 'describe');
-export const summarize = shardCommand<{ shard: number; manager: string; meetings: string[] }>(here, 'summarize');
+export const summarize = shardCommand<SomeMeetings>(here, 'summarize');
+export const readTitles = shardCommand<SomeMeetings>(here, 'read-titles');
 export const update = meetingCommand<
   AsManager & { agenda?: string; changes: { [Name in keyof Settings]?: Settings[Name] | null } }
 >(here, 'update');

@@ -1,11 +1,11 @@
 import type { z } from 'zod';
 import { now } from '../../base/clock.ts';
 import { MINUTE_MS } from '../../base/time.ts';
-import { keys, SHARDS, shardOf } from '../../redis/keys.ts';
+import { byShard, keys } from '../../redis/keys.ts';
 import type { MeetingContext } from '../context.ts';
 import { type Ranking, rankMeetings } from '../needs/ranking.ts';
 import type { listSchema } from '../schemas.ts';
-import { type StoredMeeting, summarize } from './commands.ts';
+import { readTitles, type StoredMeeting, summarize } from './commands.ts';
 
 export type ListRequest = z.output<typeof listSchema>;
 
@@ -18,10 +18,14 @@ export interface MeetingList<Row> {
 
 type StoredSummary = StoredMeeting & { seated: number; knocking: number };
 
-/** So many meetings are read at a time, so that no script holds Redis up for long. */
-const BATCH = 500;
+/** So many are read at a time, so that no list holds Redis up for long. */
+const SUMMARIES_AT_A_TIME = 500;
+const TITLES_AT_A_TIME = 1000;
 
 const comparable = (text: string): string => text.normalize('NFKC').toLowerCase();
+
+const inEachShard = (ids: string[], read: (shard: number, meetings: string[]) => Promise<void>): Promise<unknown> =>
+  Promise.all(byShard(ids, (id) => id).map(([shard, meetings]) => read(shard, meetings)));
 
 export async function listMeetings(
   context: MeetingContext,
@@ -32,20 +36,9 @@ export async function listMeetings(
   // One more than the page says whether there are more.
   const end = offset + limit + 1;
   const { ids, needingYou } = await orderedIds(context, manager, request, title ? Infinity : end);
-  if (!title) {
-    const meetings = await summariesOf(context, manager, ids.slice(offset, offset + limit));
-    return { meetings, hasMore: ids.length >= end, needingYou };
-  }
-
-  const words = comparable(title).split(' ');
-  const found: StoredSummary[] = [];
-  for (let from = 0; from < ids.length && found.length < end; from += BATCH) {
-    for (const meeting of await summariesOf(context, manager, ids.slice(from, from + BATCH))) {
-      const itsTitle = comparable(meeting.title);
-      if (words.every((word) => itsTitle.includes(word))) found.push(meeting);
-    }
-  }
-  return { meetings: found.slice(offset, offset + limit), hasMore: found.length >= end, needingYou };
+  const listed = title ? await withTitle(context, manager, ids, title, end) : ids;
+  const meetings = await summariesOf(context, manager, listed.slice(offset, offset + limit));
+  return { meetings, hasMore: listed.length >= end, needingYou };
 }
 
 async function orderedIds(
@@ -62,6 +55,27 @@ async function orderedIds(
   return { ids, needingYou };
 }
 
+/** Those of these meetings whose title has every word of `title`, in the same order, until there are `enough`. */
+async function withTitle(
+  { runner }: MeetingContext,
+  manager: string,
+  ids: string[],
+  title: string,
+  enough: number,
+): Promise<string[]> {
+  const words = comparable(title).split(' ');
+  const matching = new Set<string>();
+  for (let from = 0; from < ids.length && matching.size < enough; from += TITLES_AT_A_TIME) {
+    await inEachShard(ids.slice(from, from + TITLES_AT_A_TIME), async (shard, meetings) => {
+      const titles = (await readTitles(runner, { shard, manager, meetings })).rows.map(comparable);
+      for (const [index, id] of meetings.entries()) {
+        if (words.every((word) => titles[index]?.includes(word))) matching.add(id);
+      }
+    });
+  }
+  return ids.filter((id) => matching.has(id));
+}
+
 /** Those of these meetings that exist, in the same order. */
 async function summariesOf(
   { redis, runner }: MeetingContext,
@@ -69,15 +83,14 @@ async function summariesOf(
   ids: string[],
 ): Promise<StoredSummary[]> {
   const found = new Map<string, StoredSummary>();
-  const summarizeShard = async (shard: number): Promise<void> => {
-    const meetings = ids.filter((id) => shardOf(id) === shard);
-    if (meetings.length === 0) return;
-    for (const row of (await summarize(runner, { shard, manager, meetings })).rows) {
-      const stored: StoredSummary = JSON.parse(row);
-      found.set(stored.id, stored);
-    }
-  };
-  await Promise.all(SHARDS.map(summarizeShard));
+  for (let from = 0; from < ids.length; from += SUMMARIES_AT_A_TIME) {
+    await inEachShard(ids.slice(from, from + SUMMARIES_AT_A_TIME), async (shard, meetings) => {
+      for (const row of (await summarize(runner, { shard, manager, meetings })).rows) {
+        const stored: StoredSummary = JSON.parse(row);
+        found.set(stored.id, stored);
+      }
+    });
+  }
 
   const index = keys.meetingsOf(manager);
   for (const id of ids) {
