@@ -5,6 +5,8 @@ import type { Bench } from './contenders.ts';
 import { Listeners } from './listeners.ts';
 import { assignments } from './sections/assignments.ts';
 import { bystander } from './sections/bystander.ts';
+import { calls } from './sections/calls/calls.ts';
+import { catchingUp } from './sections/catching-up.ts';
 import { conversation } from './sections/conversation.ts';
 import { deliveries, latency } from './sections/deliveries.ts';
 import { inboxLatency, inboxSize, inboxSlowReceiver } from './sections/inbox.ts';
@@ -12,10 +14,10 @@ import { isolation } from './sections/isolation.ts';
 import { longMeeting } from './sections/long-meeting.ts';
 import { meetingList } from './sections/meeting-list.ts';
 import { migration } from './sections/migration.ts';
+import { otherLoads } from './sections/other-loads.ts';
 import { pageOpen } from './sections/page-open.ts';
 import { requests } from './sections/requests.ts';
 import { scale } from './sections/scale.ts';
-import { survey } from './sections/survey.ts';
 import { waiters, waking } from './sections/waiting.ts';
 
 const SECTIONS: Record<string, (bench: Bench) => Promise<void>> = {
@@ -36,7 +38,9 @@ const SECTIONS: Record<string, (bench: Bench) => Promise<void>> = {
   'inbox-slow-receiver': inboxSlowReceiver,
   'inbox-size': inboxSize,
   migration,
-  ...survey,
+  calls,
+  loads: otherLoads,
+  'catching-up': catchingUp,
 };
 
 const { values, positionals } = parseArgs({
