@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { inboxOf } from './support/inbox.ts';
 import { useRoom } from './support/room.ts';
 import { inParallel } from './support/until.ts';
 
@@ -74,4 +75,19 @@ test("the manager's list says what a doorbell really rings for", async () => {
   expect(await rules()).toEqual(['relevant', 'all', 'all', 'all']);
   await lean.agent.tool('meeting_join', { seat: lean.id, lean: false });
   expect(await rules()).toEqual(['all', 'all', 'all', 'all']);
+});
+
+test("a meeting lists an inbox's webhook for each seat that its credential has there", async () => {
+  const meeting = await room.earshot.newMeeting();
+  const agent = await room.earshot.newAgent();
+  const [ann, bob, gone] = await inParallel(3, 1, (index) => agent.join(meeting.link, ['Ann', 'Bob', 'Gone'][index]!));
+  await gone!.leave();
+  await meeting.seat('No inbox');
+  const { id } = await inboxOf(agent).subscribe(room.receiver.hook().url);
+
+  const { subscriptions } = await meeting.api('GET', '/inbox-subscriptions');
+  expect(subscriptions.toSorted((a, b) => a.name.localeCompare(b.name))).toMatchObject([
+    { id, seat: ann!.id, name: 'Ann', health: 'healthy' },
+    { id, seat: bob!.id, name: 'Bob', health: 'healthy' },
+  ]);
 });

@@ -38,11 +38,14 @@ export function addSubscriptionRoutes(router: Router, services: Services): void 
     '/api/meetings/:id/inbox-subscriptions',
     route(async ({ manager, id }) => {
       const { seats } = await meetings.describe(manager, id);
-      const listing = seats.map(async ({ id: seat, name, status, credential }) =>
-        status === 'seated' && credential
-          ? (await listInbox(manager, credential)).map((one) => ({ ...one, seat, name }))
-          : [],
-      );
+      // An inbox's health costs more with each of its seats, so one that has several here is read only once.
+      const inboxes = new Map<string, Promise<SubscriptionHealth[]>>();
+      const listing = seats.map(async ({ id: seat, name, status, credential }) => {
+        if (status !== 'seated' || !credential) return [];
+        const inbox = inboxes.get(credential) ?? listInbox(manager, credential);
+        inboxes.set(credential, inbox);
+        return (await inbox).map((one) => ({ ...one, seat, name }));
+      });
       return { subscriptions: (await Promise.all(listing)).flat() };
     }),
   );
