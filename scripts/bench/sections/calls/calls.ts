@@ -4,7 +4,7 @@ import { alternate, median, printTable, repeat, timeMs } from '../../measure.ts'
 import { CONVERSATION, WORK } from './agents.ts';
 import { BY_LINK } from './by-link.ts';
 import { COMMAND_LINE } from './command-line.ts';
-import { ENDING_AN_INBOX, INBOX, OPENING_AN_INBOX } from './inbox.ts';
+import { ENDING_AN_INBOX, INBOX, OPENING_AN_INBOX, STEERING } from './inbox.ts';
 import { MANAGING, WHOLESALE } from './manager.ts';
 import { type Calls, newWorld, type Size, type Timed, type World } from './world.ts';
 
@@ -14,13 +14,14 @@ const LARGE: Size = { messages: 90_000, subscribers: 195, meetings: 9000, assign
 
 /** In the order that they need. What can happen only once has no warm-up and no rounds. */
 const GROUPS: [title: string, calls: Calls, eachRound: number | 'once'][] = [
-  ['conversation by MCP', CONVERSATION, 7],
-  ['notes and assignments by MCP', WORK, 7],
-  ['guests and sources', BY_LINK, 7],
-  ["the manager's API", MANAGING, 7],
+  ['conversation by MCP', CONVERSATION, 5],
+  ['notes and assignments by MCP', WORK, 5],
+  ['guests and sources', BY_LINK, 5],
+  ["the manager's API", MANAGING, 5],
   ["the manager's API, over everything", WHOLESALE, 1],
   ['opening an inbox, timed once', OPENING_AN_INBOX, 'once'],
-  ['an inbox', INBOX, 7],
+  ['an inbox', INBOX, 5],
+  ['attempts, replay and skip', STEERING, 3],
   ['the command line', COMMAND_LINE, 1],
   ['ending an inbox, timed once', ENDING_AN_INBOX, 'once'],
 ];

@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { TASKS } from '../../../../test/support/agent.ts';
-import { type Calls, TEXT, type World } from './world.ts';
+import { type Calls, TEXT, type Timed, type World } from './world.ts';
 
 const DOORBELL = { name: 'meeting.unread' };
+/** A subscription refuses replays and skips while 20 wait for its lane's next save. */
+const STEERING_PAUSE_MS = 100;
 
 const webhooksOf = ({ standing }: World): string => `/api/keys/${standing.keyId}/subscriptions`;
 
@@ -37,14 +40,23 @@ export const INBOX: Calls = {
     });
   },
   "a key's subscriptions and their health": (world) => world.get(webhooksOf(world)),
-  "a key's attempts, replay and skip": async (world, timed) => {
-    const [{ id }] = (await world.get(webhooksOf(world))).subscriptions;
-    await timed(async () => {
-      await world.get(`${webhooksOf(world)}/${id}/attempts`);
-      for (const action of ['replay', 'skip']) await world.earshot.api('POST', `${webhooksOf(world)}/${id}/${action}`);
-    });
-  },
   "a meeting's inbox subscriptions": ({ api }) => api('GET', '/inbox-subscriptions'),
+};
+
+async function steer({ earshot, get }: World, timed: Timed, subscription: string): Promise<void> {
+  await timed(async () => {
+    await get(`${subscription}/attempts`);
+    for (const action of ['replay', 'skip']) await earshot.api('POST', `${subscription}/${action}`);
+  });
+  await sleep(STEERING_PAUSE_MS);
+}
+
+export const STEERING: Calls = {
+  "of a key's webhook": async (world, timed) => {
+    const [{ id }] = (await world.get(webhooksOf(world))).subscriptions;
+    await steer(world, timed, `${webhooksOf(world)}/${id}`);
+  },
+  'of notifications': (world, timed) => steer(world, timed, '/api/notify'),
 };
 
 export const ENDING_AN_INBOX: Calls = {

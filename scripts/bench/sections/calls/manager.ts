@@ -52,10 +52,6 @@ export const MANAGING: Calls = {
     await earshot.api('PUT', '/api/notify', { url: callback });
   },
   '`POST /api/notify/test`': ({ earshot }) => earshot.api('POST', '/api/notify/test'),
-  "notifications' attempts, replay and skip": async ({ earshot, get }) => {
-    await get('/api/notify/attempts');
-    for (const action of ['replay', 'skip']) await earshot.api('POST', `/api/notify/${action}`);
-  },
 
   'making a key': ({ earshot }) => earshot.newAgent(),
   '`GET /api/keys`': ({ get }) => get('/api/keys'),
