@@ -52,7 +52,7 @@ export class Quota extends PerMinute {
  * place held waits to see how those end.
  */
 export class FailureQuota extends PerMinute {
-  private readonly begin: Script<'held' | 'undecided' | 'spent'> = loadScript(
+  private readonly begin: Script<'reserved' | 'undecided' | 'spent'> = loadScript(
     this.redis,
     new URL('lua/begin-attempt.lua', import.meta.url),
   );
@@ -75,7 +75,7 @@ export class FailureQuota extends PerMinute {
   private async holdPlace(key: string, id: string): Promise<void> {
     for (;;) {
       const answer = await this.begin(key, id, LONGEST_ATTEMPT_MS, this.perMinute);
-      if (answer === 'held') return;
+      if (answer === 'reserved') return;
       if (answer === 'spent') throw this.refusal();
       await sleep(ASK_AGAIN_MS);
     }

@@ -100,8 +100,8 @@ export function chooseNext(
   const freshIfRoom = retries.length < MOST_RETRIES ? fresh : undefined;
   if (!outage) {
     const due = retries.find((event, index) => dueAt(event, index) <= now);
-    const blocked = retries.some(({ failures }) => schedule.blocksLaterEvents(failures));
-    return due?.seq ?? replaying[0] ?? (blocked ? undefined : freshIfRoom);
+    const mustWait = retries.some(({ failures }) => schedule.blocksLaterEvents(failures));
+    return due?.seq ?? replaying[0] ?? (mustWait ? undefined : freshIfRoom);
   }
   if ((outage.followUpUntil ?? 0) > now) {
     // In order, and each with all of its attempts, so that only events that keep failing are ever overtaken.
