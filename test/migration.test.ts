@@ -44,7 +44,11 @@ async function migrateUntilKilled(fleet: Fleet, earshot: Earshot, command: RegEx
     const { write } = Socket.prototype;
     let seen = 0;
     Socket.prototype.write = function (data, ...rest) {
-      if (${command}.test(data) && ++seen === ${nth}) process.kill(process.pid, 'SIGKILL');
+      if (${command}.test(data) && ++seen === ${nth}) {
+        // Sends the earlier commands of this turn.
+        this.uncork();
+        process.kill(process.pid, 'SIGKILL');
+      }
       return write.call(this, data, ...rest);
     };`;
   const NODE_OPTIONS = `--import=data:text/javascript,${encodeURIComponent(preload)}`;
