@@ -43,10 +43,12 @@ describe('a dead letter', () => {
     await archived(meeting);
     expect(await health()).toMatchObject({ health: 'ended', deadLetters: seqs });
 
-    expect(await order('replay')).toEqual({ replayed: seqs });
+    expect(await order('replay', { seq: seqs[1] })).toEqual({ replayed: [seqs[1]] });
     expect(Date.parse((await health()).expiresAt)).toBeGreaterThan(Date.now() + 3_600_000);
     hook.respond = () => 200;
     await hook.hears('bad 2');
+    expect(await healthIs({ health }, 'ended')).toMatchObject({ deadLetters: [seqs[0]] });
+    expect(hook.texts).not.toContain('bad 1');
   });
 
   test('is one again if its subscription expires during its replay', async () => {

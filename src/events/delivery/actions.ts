@@ -1,6 +1,6 @@
 import { asList } from '../../redis/commands.ts';
 import type { Action } from '../subscriptions/types.ts';
-import { ascending, failingSeqs, type Progress } from './progress.ts';
+import { afterEnd, ascending, failingSeqs, type Progress } from './progress.ts';
 
 /** Applies the actions that this progress has not seen, and says whether there were any. */
 export function applyActions(progress: Progress, actions: Action[], now: number): boolean {
@@ -11,6 +11,7 @@ export function applyActions(progress: Progress, actions: Action[], now: number)
     const named = new Set(asList(seqs));
     if (type === 'refresh') refresh(progress, now);
     else if (type === 'replay') replay(progress, named, now);
+    else if (type === 'revive') revive(progress);
     else skip(progress, named, number, now);
   }
   return progress.lastAction !== before;
@@ -30,6 +31,12 @@ function refresh(progress: Progress, now: number): void {
   else if (suspendedAt !== undefined) retryNow(progress, now);
   else if (outage) outage.retryAt = now;
   else if (retries[0]) retries[0].retryAt = now;
+}
+
+/** A lane that comes back from the archive does not go on with a replay that ran out of time. */
+function revive(progress: Progress): void {
+  Object.assign(progress, afterEnd(progress));
+  progress.outage = progress.suspendedAt = progress.failedSince = progress.lastError = undefined;
 }
 
 function replay(progress: Progress, named: Set<number>, now: number): void {

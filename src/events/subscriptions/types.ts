@@ -14,7 +14,7 @@ export interface Wire {
 /** Something that a request asked of a lane. Only the lease holder changes progress, so it is the one to apply it. */
 export interface Action {
   number: number;
-  type: 'refresh' | 'replay' | 'skip';
+  type: 'refresh' | 'replay' | 'skip' | 'revive';
   seqs?: number[];
 }
 

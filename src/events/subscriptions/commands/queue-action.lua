@@ -41,7 +41,9 @@ if input.dismissMissed then subscription.missed = nil end
 -- A new lane id, so that no worker takes it for the lane that it has just retired.
 subscription.lane, subscription.ended, subscription.revived = string.sub(redis.sha1hex(nonce), 1, 10), nil, true
 subscription.expiresAt = subscription.expiresAt and math.max(subscription.expiresAt, now + REVIVED_FOR_MS)
-queueAction(subscription, cjson.decode(archived.progress), input.action)
+local progress = cjson.decode(archived.progress)
+queueAction(subscription, progress, { type = 'revive' })
+queueAction(subscription, progress, input.action)
 startLane(stream, follower, subscription, archived.progress)
 saveFollower(stream.id, follower)
 return reply({})
