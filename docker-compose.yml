@@ -9,9 +9,6 @@ x-settings: &settings
   EARSHOT_PUBLIC_URL:
   EARSHOT_ALLOWED_HOSTS:
   EARSHOT_ALLOWED_ORIGINS:
-  HTTPS_PROXY:
-  NO_PROXY:
-  NODE_EXTRA_CA_CERTS:
   EARSHOT_SECRET:
   EARSHOT_MANAGER_KEY:
   EARSHOT_METRICS_TOKEN:
@@ -19,6 +16,10 @@ x-settings: &settings
   EARSHOT_RETRY_DELAYS_MS:
   EARSHOT_RATE_LIMIT:
   EARSHOT_LOG_LEVEL:
+  # Under other names, because a shell's own values are for other programs and seldom fit a container.
+  HTTPS_PROXY: ${EARSHOT_HTTPS_PROXY:-}
+  NO_PROXY: ${EARSHOT_NO_PROXY:-}
+  NODE_EXTRA_CA_CERTS: ${EARSHOT_EXTRA_CA_CERTS:-}
 
 x-earshot: &earshot
   build: .
