@@ -26,5 +26,5 @@ VOLUME /data
 EXPOSE 4747
 HEALTHCHECK --interval=10s --timeout=5s --start-period=30s \
   CMD ["node", "-e", "fetch(`http://127.0.0.1:${process.env.EARSHOT_PORT}/readyz`).then(({ ok }) => process.exit(ok ? 0 : 1))"]
-# On a machine with memory to spare, V8 would let the heap grow to four times what is in use.
-ENTRYPOINT ["node", "--heap-growing-percent=70", "/app/dist/cli/main.js"]
+# The flags save memory and CPU: see docs/performance.md.
+ENTRYPOINT ["node", "--heap-growing-percent=70", "--no-allocation-site-pretenuring", "/app/dist/cli/main.js"]

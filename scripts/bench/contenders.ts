@@ -83,7 +83,8 @@ export async function startBaseline({ listeners, running }: Bench, letter: keyof
   const PORT = String(await freePort());
   const env = { PORT, REDIS_SOCKET: join(redis.folder, 'redis.sock'), RECEIVER: listeners.origin };
   const path = fileURLToPath(new URL(`baselines/${file}`, import.meta.url));
-  const server = new Child(process.execPath, ['--import', 'tsx', path, ...args], {
+  // Of Earshot's two flags, a baseline gets the one that saves CPU.
+  const server = new Child(process.execPath, ['--no-allocation-site-pretenuring', '--import', 'tsx', path, ...args], {
     env: { ...process.env, ...env, NODE_EXTRA_CA_CERTS: CERTIFICATE_FILE },
   });
   server.process.stderr!.pipe(process.stderr);

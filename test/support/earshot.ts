@@ -11,7 +11,7 @@ import { until } from './until.ts';
 
 export const CLI = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 /** What `npm start` gives Node. */
-const NODE_FLAGS = ['--heap-growing-percent=70'];
+const NODE_FLAGS = ['--heap-growing-percent=70', '--no-allocation-site-pretenuring'];
 export const MANAGER_KEY = 'a-manager-key-that-is-only-for-tests';
 
 export type Env = Record<string, string | undefined>;
