@@ -14,7 +14,10 @@ export interface Leftovers {
 export const hasEnded = ({ ended, expiresAt = Infinity }: Subscription, time: number): boolean =>
   ended !== undefined || expiresAt <= time;
 
-/** Reads a stored `{ subscription, progress }`, with the effect of actions that the lease holder has not saved yet. */
+/**
+ * Reads a stored `{ subscription, progress }`, with the effect of actions that the lease holder has not saved yet, and
+ * of the subscription's end if it has ended.
+ */
 export function parseRecord<More>(json: string): More & { subscription: Subscription; progress: Progress } {
   const record = JSON.parse(json);
   const progress = parseProgress(record.progress);
@@ -35,9 +38,9 @@ export function withMissed({ missed, expiresAt }: Subscription, progress: Progre
 /** What a new life that starts at the position `from` takes over. That leaves out whatever it will send anyway. */
 export async function leftBy(earlierJson: string, type: EventType, from: number): Promise<Leftovers> {
   const { subscription, progress } = parseRecord(earlierJson);
-  const deadLetters = afterEnd(progress).deadLetters.filter((seq) => seq <= from);
+  const deadLetters = progress.deadLetters.filter((seq) => seq <= from);
   const [undelivered, ahead] = await Promise.all([
-    countUndelivered(type, subscription, afterEnd(progress)),
+    countUndelivered(type, subscription, progress),
     type.backlog(subscription, subscription.owner, from),
   ]);
   const passedOver = Math.min(undelivered - ahead, progress.missed ?? Infinity);
